@@ -1,0 +1,1 @@
+//! A transformer encoder on hand-written WGSL, and its CPU route.

@@ -1,0 +1,1 @@
+//! Skips sponsor reads and breaks captions into lines, on your own GPU.

@@ -1,0 +1,1 @@
+//! Registers the native-messaging host with browsers.

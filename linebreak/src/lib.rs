@@ -1,0 +1,1 @@
+//! Timed words in, broken lines and timed cues out.
