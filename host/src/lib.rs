@@ -1,1 +1,7 @@
-//! Skips sponsor reads and breaks captions into lines, on your own GPU.
+//! Skipline's host: a caption track in, sponsor segments and line-broken captions out.
+//!
+//! The command line and the browser's messages are two thin doors to one pipeline.
+
+pub mod analysis;
+pub mod cli;
+pub mod home;

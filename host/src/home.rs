@@ -1,0 +1,48 @@
+//! Where Skipline keeps its files.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io, path};
+
+use directories::ProjectDirs;
+
+/// The one folder for models, the cache, logs and the unpacked extension.
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    /// `SKIPLINE_HOME`, else the user's local data folder. Nothing is created.
+    pub fn find() -> io::Result<Self> {
+        match env::var_os("SKIPLINE_HOME").filter(|folder| !folder.is_empty()) {
+            Some(folder) => path::absolute(folder).map(Self),
+            None => ProjectDirs::from("", "", "skipline")
+                .map(|folders| Self(folders.data_local_dir().to_owned()))
+                .ok_or_else(|| io::Error::other("no home folder was found: set SKIPLINE_HOME")),
+        }
+    }
+
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self(folder.into())
+    }
+
+    /// Makes the folder, for its owner alone: the cache in it is a watch history.
+    pub fn create(&self) -> io::Result<()> {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&self.0)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Holds a folder per downloaded model.
+    pub fn models_dir(&self) -> PathBuf {
+        self.0.join("models")
+    }
+
+    /// What the engine remembers about this machine's GPU. It can be deleted at any time.
+    pub fn engine_dir(&self) -> PathBuf {
+        self.0.join("engine")
+    }
+}
