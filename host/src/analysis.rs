@@ -43,6 +43,8 @@ pub struct Reason {
 pub enum ReasonCode {
     TooShort,
     NotEnglish,
+    /// The media file is shorter than the video, so the times do not apply to it.
+    AlreadyCut,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]

@@ -3,5 +3,7 @@
 //! The command line and the browser's messages are two thin doors to one pipeline.
 
 pub mod analysis;
+pub mod cache;
 pub mod cli;
 pub mod home;
+pub mod messaging;

@@ -1,0 +1,216 @@
+//! What the extension may ask. Times are seconds. Fields that are not named here are ignored.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::reply::{ErrorCode, Failure};
+use crate::analysis::Segment;
+use crate::cache::Correction;
+
+/// Raised when a change would mislead an older extension.
+pub const PROTOCOL: u32 = 1;
+
+const MAX_VIDEO_ID_BYTES: usize = 2048;
+
+/// A whole number of the extension's choosing, which every reply repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct RequestId(#[ts(type = "number")] pub i64);
+
+/// A request, less its `id`.
+#[derive(Debug, TS)]
+#[ts(tag = "type", rename_all = "snake_case")]
+pub enum Request {
+    Hello,
+    Analyze(Box<Analyze>),
+    Lookup(Lookup),
+    Playhead(Playhead),
+    Cancel(Cancel),
+    Correct(Correct),
+    List(List),
+    Forget(Forget),
+    Clear(Clear),
+    Pull(ModelName),
+    Remove(ModelName),
+}
+
+/// Find a track's segments and lay out its captions.
+#[derive(Debug, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Analyze {
+    /// Required, unless `file_name` is given.
+    pub video_id: Option<String>,
+    /// A downloaded file's name, to take the id from.
+    pub file_name: Option<String>,
+    /// A caption file's text.
+    pub track: String,
+    /// `track` is the file's bytes in base64, in any text encoding.
+    pub base64: Option<bool>,
+    /// Tells this track's captions from those of the video's other tracks, for `lookup`.
+    pub track_label: Option<String>,
+    /// False for a track that is only displayed.
+    pub segments: Option<bool>,
+    /// False for a track that is only searched for segments.
+    pub captions: Option<bool>,
+    /// The track's BCP 47 tag.
+    pub language: Option<String>,
+    /// Columns in a line.
+    pub width: Option<u32>,
+    /// From 0 (only the surest reads) to 1. At 0.5 the model's own thresholds hold.
+    pub sensitivity: Option<f32>,
+    /// `auto`, `builtin` or the name of an installed detector.
+    pub model: Option<String>,
+    /// `auto`, `builtin` or the name of an installed line breaker.
+    pub line_model: Option<String>,
+    /// Write nothing to disk.
+    pub private: Option<bool>,
+    /// Where the viewer is: this part is done first.
+    pub playhead: Option<f64>,
+    /// False for a hidden tab, which waits for the visible ones.
+    pub visible: Option<bool>,
+    pub title: Option<String>,
+    pub channel: Option<String>,
+    /// The length of the video as published.
+    pub duration: Option<f64>,
+    /// The length of a downloaded file, to notice that it was already cut.
+    pub media_duration: Option<f64>,
+}
+
+/// Answer from the cache alone. The fields mean what they do in `Analyze`.
+#[derive(Debug, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Lookup {
+    pub video_id: Option<String>,
+    pub file_name: Option<String>,
+    /// Without it, the captions are those stored last.
+    pub track_label: Option<String>,
+    pub segments: Option<bool>,
+    pub captions: Option<bool>,
+    pub width: Option<u32>,
+    pub sensitivity: Option<f32>,
+    pub private: Option<bool>,
+    pub media_duration: Option<f64>,
+}
+
+/// The viewer moved, or showed or hid the tab.
+#[derive(Debug, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Playhead {
+    /// The `analyze` request that this is about.
+    pub target: RequestId,
+    pub playhead: Option<f64>,
+    pub visible: Option<bool>,
+}
+
+/// End an `analyze` or `pull` with the error `cancelled`.
+#[derive(Debug, Deserialize, TS)]
+pub struct Cancel {
+    pub target: RequestId,
+}
+
+/// Remember a correction, and get the corrected segments.
+#[derive(Debug, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Correct {
+    pub video_id: String,
+    pub correction: Correction,
+    /// The segments that the viewer sees, to be corrected in place of the cached ones.
+    pub segments: Option<Vec<Segment>>,
+    pub sensitivity: Option<f32>,
+    pub private: Option<bool>,
+}
+
+/// List cached videos, the most recently used first.
+#[derive(Debug, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct List {
+    pub offset: Option<u32>,
+    pub limit: Option<u32>,
+}
+
+/// Erase one video from the cache.
+#[derive(Debug, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Forget {
+    pub video_id: String,
+    /// Erase the viewer's corrections of it too.
+    pub corrections: Option<bool>,
+}
+
+/// Erase every video from the cache.
+#[derive(Debug, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Clear {
+    /// Erase all the viewer's corrections too.
+    pub corrections: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+pub struct ModelName {
+    pub model: String,
+}
+
+/// Reads a frame's body. The id is null only if it could not be read.
+pub fn parse(body: &[u8]) -> Result<(RequestId, Request), (Option<RequestId>, Failure)> {
+    // Each pass skips the fields that it does not know. One pass over a tagged enum would hold
+    // them all in memory, at many times their size.
+    #[derive(Deserialize)]
+    struct Identified {
+        id: RequestId,
+    }
+
+    let id = match serde_json::from_slice::<Identified>(body) {
+        // Serde would take an array for a struct.
+        Ok(_) if !body.trim_ascii_start().starts_with(b"{") => {
+            return Err((None, Failure::bad_request("a request is a JSON object")));
+        }
+        Ok(Identified { id }) => id,
+        Err(error) if error.is_data() => return Err((None, Failure::bad_request(error))),
+        Err(error) => {
+            return Err((None, Failure::new(ErrorCode::BadJson, format!("The request is not JSON: {error}."))));
+        }
+    };
+    parse_typed(body).map(|request| (id, request)).map_err(|failure| (Some(id), failure))
+}
+
+fn parse_typed(body: &[u8]) -> Result<Request, Failure> {
+    #[derive(Deserialize)]
+    struct Envelope {
+        r#type: String,
+        protocol: Option<u32>,
+    }
+
+    fn fields<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
+        serde_json::from_slice(body).map_err(Failure::bad_request)
+    }
+
+    let envelope: Envelope = fields(body)?;
+    Ok(match (envelope.r#type.as_str(), envelope.protocol.unwrap_or(PROTOCOL)) {
+        ("hello", _) => Request::Hello,
+        (_, theirs) if theirs != PROTOCOL => {
+            let message = format!(
+                "The extension speaks protocol {theirs} and Skipline speaks {PROTOCOL}. Run `skipline install`."
+            );
+            return Err(Failure::new(ErrorCode::UnsupportedProtocol, message));
+        }
+        ("analyze", _) => Request::Analyze(fields(body)?),
+        ("lookup", _) => Request::Lookup(fields(body)?),
+        ("playhead", _) => Request::Playhead(fields(body)?),
+        ("cancel", _) => Request::Cancel(fields(body)?),
+        ("correct", _) => Request::Correct(fields(body)?),
+        ("list", _) => Request::List(fields(body)?),
+        ("forget", _) => Request::Forget(fields(body)?),
+        ("clear", _) => Request::Clear(fields(body)?),
+        ("pull", _) => Request::Pull(fields(body)?),
+        ("remove", _) => Request::Remove(fields(body)?),
+        (other, _) => {
+            return Err(Failure::new(ErrorCode::UnknownType, format!("Skipline knows no request {other:?}.")));
+        }
+    })
+}
+
+pub fn check_video_id(video_id: &str) -> Result<(), Failure> {
+    match video_id.len() {
+        1..=MAX_VIDEO_ID_BYTES => Ok(()),
+        _ => Err(Failure::bad_request(format!("`video_id` must have 1 to {MAX_VIDEO_ID_BYTES} bytes"))),
+    }
+}
