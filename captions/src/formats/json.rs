@@ -1,0 +1,73 @@
+//! What the JSON formats share: limits, errors, and telling one from the other.
+
+use serde::Deserialize;
+
+use super::{json3, whisper};
+use crate::block::Document;
+use crate::{MAX_DEPTH, MAX_WORDS, ReadError};
+
+#[derive(Deserialize)]
+struct Root {
+    events: Option<Vec<json3::Event>>,
+    /// Marks json3, which has no `events` at all when the track is empty.
+    #[serde(rename = "wireMagic")]
+    wire_magic: Option<String>,
+    segments: Option<Vec<whisper::Segment>>,
+    language: Option<String>,
+}
+
+/// Whether `text` opens like JSON, unlike `[Script Info]` or `{1}{25}`.
+pub fn opens(text: &str) -> bool {
+    let mut signs = text.chars().filter(|c| !c.is_whitespace());
+    matches!((signs.next(), signs.next()), (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '[' | ']')))
+}
+
+pub fn parse(text: &str) -> Result<Document, ReadError> {
+    check_limits(text)?;
+    if text.trim_start().starts_with('[') {
+        return match deserialize::<Vec<json3::Event>>(text)? {
+            events if events.is_empty() || events.iter().any(json3::Event::is_json3) => json3::document(events),
+            _ => Err(ReadError::NotCaptions),
+        };
+    }
+    match deserialize(text)? {
+        Root { events: Some(events), .. } => json3::document(events),
+        Root { segments: Some(segments), language, .. } => whisper::document(segments, language),
+        Root { wire_magic: Some(_), .. } => Err(ReadError::Empty),
+        _ => Err(ReadError::NotCaptions),
+    }
+}
+
+fn deserialize<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, ReadError> {
+    serde_json::from_str(text).map_err(|error| {
+        if error.is_data() && !["\"tStartMs\"", "\"segments\""].iter().any(|key| text.contains(key)) {
+            return ReadError::NotCaptions;
+        }
+        let message = if error.is_eof() { "the file is cut short".to_owned() } else { error.to_string() };
+        let reason = message.rsplit_once(" at line ").map_or(message.as_str(), |(reason, _)| reason);
+        ReadError::damaged("JSON", error.line(), reason)
+    })
+}
+
+/// Runs before anything is allocated. `serde_json` sets no limit on depth in the fields that it skips.
+fn check_limits(text: &str) -> Result<(), ReadError> {
+    let (mut depth, mut containers, mut in_string) = (0usize, 0, false);
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => _ = bytes.next(),
+            b'{' | b'[' if !in_string => {
+                (depth, containers) = (depth + 1, containers + 1);
+                if depth > MAX_DEPTH {
+                    return Err(ReadError::TooDeep);
+                } else if containers > MAX_WORDS {
+                    return Err(ReadError::TooManyWords);
+                }
+            }
+            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(())
+}

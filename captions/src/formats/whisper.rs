@@ -1,0 +1,85 @@
+//! The JSON of Whisper and of the tools that follow it: faster-whisper, WhisperX, whisper-timestamped.
+
+use serde::Deserialize;
+
+use crate::block::{Block, Document, millis};
+use crate::text::{is_blank, is_unspaced, runs_on};
+use crate::{Origin, ReadError};
+
+#[derive(Deserialize)]
+pub struct Segment {
+    start: f64,
+    end: f64,
+    text: Option<String>,
+    words: Option<Vec<TimedWord>>,
+}
+
+/// An aligner leaves out the times of what it cannot place, such as numerals.
+#[derive(Deserialize)]
+struct TimedWord {
+    word: Option<String>,
+    text: Option<String>,
+    start: Option<f64>,
+    end: Option<f64>,
+}
+
+impl TimedWord {
+    fn text(&self) -> &str {
+        self.word.as_deref().or(self.text.as_deref()).unwrap_or_default().trim()
+    }
+}
+
+pub fn document(segments: Vec<Segment>, language: Option<String>) -> Result<Document, ReadError> {
+    if !segments.is_empty() && segments.iter().all(|segment| segment.text.is_none() && segment.words.is_none()) {
+        return Err(ReadError::NotCaptions);
+    }
+    let mut document = Document { origin: Some(Origin::Automatic), ..Document::default() };
+    document.declare_language(&language.unwrap_or_default());
+    for segment in segments {
+        let mut block = Block::new(millis(segment.start * 1000.0), millis(segment.end * 1000.0));
+        // In Chinese without punctuation, the end of a segment is all that parts two sentences.
+        if document.blocks.last().is_some_and(|last| last.text.ends_with(char::is_alphanumeric)) {
+            block.text.push(' ');
+        }
+        let words = segment.words.unwrap_or_default();
+        let text = segment.text.filter(|text| !is_blank(text)).unwrap_or_else(|| joined(&words));
+        append_timed(&mut block, text.trim(), &words);
+        document.push(block)?;
+    }
+    Ok(document)
+}
+
+fn joined(words: &[TimedWord]) -> String {
+    words.iter().map(TimedWord::text).fold(String::new(), |text, word| {
+        let space = if runs_on(&text, word) { "" } else { " " };
+        text + space + word
+    })
+}
+
+/// The segment's text has the spacing, which the words may lack; the words have the times.
+fn append_timed(block: &mut Block, text: &str, words: &[TimedWord]) {
+    /// How far a word is looked for, past punctuation or a word that only the text has.
+    const REACH: usize = 48;
+    let mut rest = text;
+    for word in words.iter().filter(|word| !word.text().is_empty()) {
+        let near = &rest[..rest.floor_char_boundary(word.text().len() + REACH)];
+        let Some(at) = near.find(word.text()) else { continue };
+        block.text.push_str(&rest[..at]);
+        // Whisper times the halves of "well-known" apart, but they are one word.
+        let inside_word = block.text.ends_with(|c: char| !c.is_whitespace() && !is_unspaced(c))
+            && !word.text().starts_with(is_unspaced);
+        // An end holds only if the marked text is nothing but the timed word.
+        let end = word.end.map(|end| millis(end * 1000.0));
+        match (word.start, block.marks.last_mut()) {
+            (Some(start), _) if !inside_word => block.mark(millis(start * 1000.0), end),
+            (_, Some(last)) => last.end = end,
+            _ => {}
+        }
+        block.text.push_str(word.text());
+        rest = &rest[at + word.text().len()..];
+    }
+    if let Some(last) = block.marks.last_mut().filter(|_| rest.contains(char::is_alphanumeric)) {
+        last.end = None;
+    }
+    block.text.push_str(rest);
+}

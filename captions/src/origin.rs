@@ -1,0 +1,30 @@
+//! Tells a speech recogniser's track from a person's where the format does not say.
+
+use crate::Origin;
+use crate::block::Block;
+
+/// Fewer cues than this say nothing of a writer's habits.
+const CUES_TO_JUDGE_STYLE: usize = 8;
+
+/// `blocks` are in the file's order, in which a second language that starts over is no overlap.
+pub fn judge(blocks: &[Block], rolled: bool) -> Origin {
+    if rolled || is_staggered(blocks) || is_unpunctuated(blocks) { Origin::Automatic } else { Origin::Authored }
+}
+
+/// Automatic captions are single lines, each of which stays on screen while the next is spoken.
+fn is_staggered(blocks: &[Block]) -> bool {
+    let overlaps = |pair: &&[Block]| {
+        let (first, next) = (&pair[0], &pair[1]);
+        first.start < next.start && next.start + first.duration() / 5 < first.end && !first.text.trim().contains('\n')
+    };
+    let count = blocks.windows(2).filter(overlaps).count();
+    count > 1 && count * 2 >= blocks.len()
+}
+
+/// Lyrics have no punctuation either, but their lines start with capitals; Chinese and Thai have no case.
+fn is_unpunctuated(blocks: &[Block]) -> bool {
+    let lower_case = blocks.iter().filter(|block| block.text.trim_start().starts_with(char::is_lowercase)).count();
+    let ends_clause = |word: &str| word.ends_with(['.', ',', '?', '!']);
+    let punctuated = blocks.iter().filter(|block| block.text.split_whitespace().any(ends_clause)).count();
+    blocks.len() >= CUES_TO_JUDGE_STYLE && lower_case * 3 > blocks.len() * 2 && punctuated * 10 < blocks.len()
+}

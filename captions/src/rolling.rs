@@ -1,0 +1,62 @@
+//! Rolling captions show each line again above the next one. This leaves each line once.
+
+use crate::Millis;
+use crate::block::Block;
+use crate::text::{is_blank, is_space};
+
+/// A cue this short holds the screen while it scrolls, and says nothing new.
+const SCROLL_MS: Millis = 50;
+/// A line is not carried over a longer break than this.
+const LONGEST_BREAK_MS: Millis = 250;
+/// Broadcast roll-up captions have up to four rows.
+const MOST_CARRIED_LINES: usize = 3;
+
+/// Removes the carried lines if the track rolls, and says whether it does.
+pub fn unroll(blocks: &mut [Block]) -> bool {
+    let carried: Vec<usize> = blocks.windows(2).map(|pair| carried_bytes(&pair[0], &pair[1])).collect();
+    if !rolls(blocks, &carried) {
+        return false;
+    }
+    for (block, &bytes) in blocks[1..].iter_mut().zip(&carried) {
+        block.text.drain(..bytes);
+        block.marks.retain(|mark| mark.offset >= bytes);
+        block.marks.iter_mut().for_each(|mark| mark.offset -= bytes);
+    }
+    true
+}
+
+/// People repeat a line now and then; a rolling track does it throughout, or in cues too short to read.
+fn rolls(blocks: &[Block], carried: &[usize]) -> bool {
+    let (mut scrolls, mut carries, mut word_timed) = (0, 0, false);
+    for (pair, _) in blocks.windows(2).zip(carried).filter(|(_, bytes)| **bytes > 0) {
+        scrolls += usize::from(pair[1].duration() <= SCROLL_MS && pair[1].start > pair[0].start);
+        carries += usize::from(pair[0].text != pair[1].text);
+        word_timed |= pair[1].has_word_times();
+    }
+    let cues = blocks.iter().filter(|block| !is_blank(&block.text)).count();
+    word_timed || (scrolls > 0 && scrolls * 20 >= cues) || (carries > 1 && carries * 2 >= cues)
+}
+
+/// The length of the opening lines of `block` that are the closing lines of `previous`.
+fn carried_bytes(previous: &Block, block: &Block) -> usize {
+    if block.start < previous.start || block.start > previous.end + LONGEST_BREAK_MS {
+        return 0;
+    }
+    let shown: Vec<&str> =
+        previous.text.rsplit('\n').map(trim).filter(|line| !line.is_empty()).take(MOST_CARRIED_LINES).collect();
+    let lines = block.text.split_inclusive('\n').scan(0, |end, line| {
+        *end += line.len();
+        Some((trim(line), *end))
+    });
+    let opening: Vec<_> = lines.filter(|(line, _)| !line.is_empty()).take(MOST_CARRIED_LINES + 1).collect();
+    // A cue that stays on screen brings a new line, even one that reads like the last.
+    let new_lines = usize::from(block.duration() > SCROLL_MS);
+    (1..=shown.len().min(opening.len().saturating_sub(new_lines)))
+        .rev()
+        .find(|&count| shown[..count].iter().rev().eq(opening[..count].iter().map(|(line, _)| line)))
+        .map_or(0, |count| opening[count - 1].1)
+}
+
+fn trim(line: &str) -> &str {
+    line.trim_matches(is_space)
+}
