@@ -25,6 +25,8 @@ pub struct Block {
     /// Plain text, with `\n` between lines.
     pub text: String,
     pub marks: Vec<Mark>,
+    /// Where in the text an underline begins.
+    pub underline: Option<usize>,
 }
 
 impl Block {
@@ -35,7 +37,10 @@ impl Block {
     /// Times the text that is appended next.
     pub fn mark(&mut self, start: Millis, end: Option<Millis>) {
         self.marks.pop_if(|last| last.offset == self.text.len());
-        self.marks.push(Mark { offset: self.text.len(), start, end });
+        // One past the limit is enough to have the block refused.
+        if self.marks.len() <= MAX_WORDS {
+            self.marks.push(Mark { offset: self.text.len(), start, end });
+        }
     }
 
     pub fn has_word_times(&self) -> bool {
@@ -54,17 +59,20 @@ pub struct Document {
     /// Set where the format itself tells.
     pub origin: Option<Origin>,
     pub language: Option<String>,
+    marks: usize,
 }
 
 impl Document {
-    pub fn push(&mut self, block: Block) -> Result<(), ReadError> {
+    pub fn push(&mut self, mut block: Block) -> Result<(), ReadError> {
         let word_times = block.marks.iter().flat_map(|mark| [mark.start, mark.end.unwrap_or(0)]);
         if word_times.chain([block.start, block.end]).any(|time| time > MAX_MILLIS) {
             return Err(ReadError::TooLong);
         }
-        if self.blocks.len() == MAX_WORDS {
+        self.marks += block.marks.len();
+        if self.blocks.len() == MAX_WORDS || self.marks > MAX_WORDS {
             return Err(ReadError::TooManyWords);
         }
+        block.marks.shrink_to_fit();
         self.blocks.push(block);
         Ok(())
     }

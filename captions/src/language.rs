@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use isolang::Language as Iso;
+use whatlang::{Detector, Lang};
 
 use crate::text::{is_unspaced, opens_sound_cue};
 use crate::{Track, Word};
@@ -14,11 +15,13 @@ use crate::{Track, Word};
 /// The sample is this many runs of words, spread over the track, so that an opening song does not decide.
 const SAMPLE_RUNS: usize = 20;
 const RUN_WORDS: usize = 40;
-const LONGEST_SAMPLED_WORD: usize = 120;
+const LONGEST_SAMPLED_WORD: usize = 300;
 /// Fewer different words than this never overrule a label.
 const WORDS_TO_BE_SURE: usize = 20;
+/// With this many, the best guess stands where there is no label.
+const WORDS_TO_GUESS: usize = 100;
 /// The share of the words that makes a script a second language, and not just names and borrowed terms.
-const SECOND_LANGUAGE_SHARE: f32 = 0.3;
+const SECOND_LANGUAGE_SHARE: f32 = 0.35;
 
 /// A track's language. A bilingual track has two, so it can be both English and Chinese.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,19 +72,18 @@ pub fn language_of(track: &Track, hint: Option<&str>) -> Language {
     let [latin, other] = sample(&track.words);
     let latin_leads = latin.words >= other.words;
     let (major, minor) = if latin_leads { (latin, other) } else { (other, latin) };
-    let found = major.detect();
-    let main = match (label, found) {
-        (None, Some(found)) if !latin_leads || major.distinct >= WORDS_TO_BE_SURE || found.reliable => {
-            Some(found.language)
-        }
-        (Some(label), Some(found)) if found.reliable && major.distinct >= WORDS_TO_BE_SURE => {
-            // The detector knows 70 languages and takes others for their neighbours, so it overrules a label
-            // only on what decides which models run.
-            let decides = |language| matches!(language, Iso::Eng | Iso::Zho);
-            Some(if decides(label) || decides(found.language) { found.language } else { label })
-        }
-        _ => label,
-    };
+    let main = major.detect().map_or(label, |found| {
+        let is_plain = found.reliable && major.distinct >= WORDS_TO_BE_SURE;
+        // The detector knows 70 languages and takes others for their neighbours, so it overrules a label only on
+        // what decides which models run.
+        let decides = |language| matches!(language, Iso::Eng | Iso::Zho);
+        let overrules = match label {
+            None => is_plain || !latin_leads || major.distinct >= WORDS_TO_GUESS,
+            Some(Iso::Eng) => is_plain || !latin_leads,
+            Some(label) => is_plain && (decides(label) || decides(found.language)),
+        };
+        if overrules { Some(found.language) } else { label }
+    });
     let is_bilingual = minor.words >= SECOND_LANGUAGE_SHARE * (major.words + minor.words);
     let second = minor.detect().filter(|found| is_bilingual && found.reliable).map(|found| found.language);
     Language { main: main.or(second), second }
@@ -105,7 +107,10 @@ struct Found {
 impl Sample {
     fn detect(&self) -> Option<Found> {
         let info = whatlang::detect(&self.text)?;
-        Some(Found { language: iso_of(info.lang().code())?, reliable: info.is_reliable() })
+        // Doubt between Spanish and Portuguese is no doubt that the text is not English.
+        let against_english = || Detector::with_allowlist(vec![info.lang(), Lang::Eng]).detect(&self.text);
+        let reliable = info.is_reliable() || (info.lang() != Lang::Eng && against_english()?.is_reliable());
+        Some(Found { language: iso_of(info.lang().code())?, reliable })
     }
 }
 
@@ -163,7 +168,7 @@ fn iso_of(tag: &str) -> Option<Iso> {
     match code.len() {
         2 => Iso::from_639_1(code),
         3 => Iso::from_639_3(code),
-        _ => whatlang::Lang::all()
+        _ => Lang::all()
             .iter()
             .find(|lang| lang.eng_name().eq_ignore_ascii_case(code))
             .map_or((code == "chinese").then_some(Iso::Zho), |lang| iso_of(lang.code())),

@@ -8,7 +8,11 @@ const CUES_TO_JUDGE_STYLE: usize = 8;
 
 /// `blocks` are in the file's order, in which a second language that starts over is no overlap.
 pub fn judge(blocks: &[Block], rolled: bool) -> Origin {
-    if rolled || is_staggered(blocks) || is_unpunctuated(blocks) { Origin::Automatic } else { Origin::Authored }
+    if rolled || is_staggered(blocks) || is_unpunctuated(blocks) || is_cut_by_length(blocks) {
+        Origin::Automatic
+    } else {
+        Origin::Authored
+    }
 }
 
 /// Automatic captions are single lines, each of which stays on screen while the next is spoken.
@@ -19,6 +23,18 @@ fn is_staggered(blocks: &[Block]) -> bool {
     };
     let count = blocks.windows(2).filter(overlaps).count();
     count > 1 && count * 2 >= blocks.len()
+}
+
+/// Whisper's subtitles are long unwrapped lines that often stop mid-clause. People end such lines at punctuation.
+fn is_cut_by_length(blocks: &[Block]) -> bool {
+    const LONG_LINE_CHARS: usize = 60;
+    let texts = || blocks.iter().map(|block| block.text.trim());
+    let long = || texts().filter(|text| text.chars().nth(LONG_LINE_CHARS).is_some());
+    let mid_clause = long().filter(|text| text.ends_with(char::is_lowercase)).count();
+    blocks.len() >= CUES_TO_JUDGE_STYLE
+        && !texts().any(|text| text.contains('\n'))
+        && long().count() * 2 > blocks.len()
+        && mid_clause * 10 >= long().count() * 3
 }
 
 /// Lyrics have no punctuation either, but their lines start with capitals; Chinese and Thai have no case.

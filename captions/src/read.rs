@@ -17,7 +17,7 @@ pub fn read(bytes: &[u8], encoding: Option<&'static Encoding>) -> Result<Track, 
         return Err(ReadError::Compressed);
     }
     let (text, _, _) = encoding.unwrap_or_else(|| guess_encoding(bytes)).decode(bytes);
-    track_of(&text)
+    read_str(&text)
 }
 
 /// Reads the text of a caption file of any format.
@@ -25,23 +25,9 @@ pub fn read_str(text: &str) -> Result<Track, ReadError> {
     if text.len() > MAX_TRACK_BYTES {
         return Err(ReadError::TooLarge);
     }
-    track_of(text)
-}
-
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    if str::from_utf8(bytes).is_ok() {
-        return UTF_8;
-    }
-    let sample_end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + ENCODING_SAMPLE_BYTES);
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..sample_end], false);
-    detector.guess(None, Utf8Detection::Allow)
-}
-
-fn track_of(text: &str) -> Result<Track, ReadError> {
     let document = formats::parse(text)?;
     let mut blocks = document.blocks;
-    let rolled = rolling::unroll(&mut blocks);
+    let rolled = rolling::merge_highlights(&mut blocks) | rolling::unroll(&mut blocks);
     blocks.retain(|block| !text::is_blank(&block.text));
     let origin = document.origin.unwrap_or_else(|| origin::judge(&blocks, rolled));
     blocks.sort_by_key(|block| block.start);
@@ -52,4 +38,14 @@ fn track_of(text: &str) -> Result<Track, ReadError> {
         return Err(ReadError::Empty);
     }
     Ok(Track { words, origin, language: document.language })
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    if str::from_utf8(bytes).is_ok() {
+        return UTF_8;
+    }
+    let sample_end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + ENCODING_SAMPLE_BYTES);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..sample_end], false);
+    detector.guess(None, Utf8Detection::Allow)
 }

@@ -1,7 +1,7 @@
-//! Rolling captions show each line again above the next one. This leaves each line once.
+//! Rolling captions show each line again above the next one, or once for each of its words. This leaves it once.
 
 use crate::Millis;
-use crate::block::Block;
+use crate::block::{Block, Mark};
 use crate::text::{is_blank, is_space};
 
 /// A cue this short holds the screen while it scrolls, and says nothing new.
@@ -22,7 +22,34 @@ pub fn unroll(blocks: &mut [Block]) -> bool {
         block.marks.retain(|mark| mark.offset >= bytes);
         block.marks.iter_mut().for_each(|mark| mark.offset -= bytes);
     }
+    for index in 1..blocks.len() {
+        let (line, scroll) = (&blocks[index - 1], &blocks[index]);
+        if scroll.start == line.end && (1..=SCROLL_MS).contains(&scroll.duration()) && is_blank(&scroll.text) {
+            blocks[index - 1].end = scroll.end;
+        }
+    }
     true
+}
+
+/// Whisper can write a cue for each word, with the whole line and that word underlined. This makes them one cue with
+/// word times, and says whether there were any.
+pub fn merge_highlights(blocks: &mut Vec<Block>) -> bool {
+    let before = blocks.len();
+    blocks.dedup_by(|next, line| {
+        // In a pause between two words, the line is shown with no underline.
+        let moves_on = line.underline.is_some_and(|last| next.underline.is_none_or(|offset| offset > last));
+        if !moves_on || next.start != line.end || next.text != line.text || !next.marks.is_empty() {
+            return false;
+        }
+        if let Some(offset) = next.underline.filter(|&offset| line.marks.last().is_none_or(|last| last.offset < offset))
+        {
+            line.marks.push(Mark { offset, start: next.start, end: Some(next.end) });
+            line.underline = Some(offset);
+        }
+        line.end = next.end;
+        true
+    });
+    blocks.len() < before
 }
 
 /// People repeat a line now and then; a rolling track does it throughout, or in cues too short to read.

@@ -39,3 +39,8 @@ pub fn runs_on(before: &str, after: &str) -> bool {
 pub fn opens_sound_cue(word: &str) -> bool {
     word.starts_with(['[', '(', '（', '【', '♪', '♫'])
 }
+
+/// Whether a line is nothing but sound cues.
+pub fn is_sound_cue(line: &str) -> bool {
+    opens_sound_cue(line.trim_start()) && line.trim_end().ends_with([']', ')', '）', '】', '♪', '♫'])
+}

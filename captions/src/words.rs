@@ -3,7 +3,7 @@
 use std::iter;
 
 use crate::block::{Block, MAX_MILLIS, Mark};
-use crate::text::{is_blank, is_space, opens_sound_cue, runs_on};
+use crate::text::{is_blank, is_sound_cue, is_space, opens_sound_cue, runs_on};
 use crate::{Gap, MAX_WORDS, Millis, Origin, ReadError, Word};
 
 /// Overlapping cues that start within this time of each other are on screen together.
@@ -11,8 +11,8 @@ const TOGETHER_MS: Millis = 500;
 
 /// `blocks` are sorted by start, and none is blank.
 pub fn from_blocks(mut blocks: Vec<Block>, origin: Origin) -> Result<Vec<Word>, ReadError> {
-    supply_ends(&mut blocks);
-    let word_timed = blocks.iter().filter(|block| block.has_word_times()).count() * 2 > blocks.len();
+    let word_timed = is_word_timed(&blocks);
+    supply_ends(&mut blocks, origin == Origin::Automatic && !word_timed);
     let starts: Vec<Millis> = blocks.iter().map(|block| block.start).collect();
     // With word times, overlaps are left alone: the starts are then those that the detector was trained with.
     if !word_timed {
@@ -37,13 +37,27 @@ fn speaking_time(text: &str) -> Millis {
     500 + 100 * text.len().min(1 << 20) as Millis
 }
 
+fn is_word_timed(blocks: &[Block]) -> bool {
+    let speech = || blocks.iter().filter(|block| !is_sound_cue(&block.text));
+    let timed: usize = speech().filter(|block| block.has_word_times()).map(|block| block.text.len()).sum();
+    timed * 2 > speech().map(|block| block.text.len()).sum()
+}
+
 /// A cue without an end lasts until the next one, or for as long as its words can take.
-fn supply_ends(blocks: &mut [Block]) {
+///
+/// So does a recogniser's cue without word times (`doubt_ends`) whose end is not that of its speech: one that stays
+/// until the next, or one with a fixed duration in which nobody could say it.
+fn supply_ends(blocks: &mut [Block], doubt_ends: bool) {
+    const FASTEST_MS_PER_CHAR: usize = 30;
     let mut next_start = MAX_MILLIS;
     for together in blocks.chunk_by_mut(|a, b| a.start == b.start).rev() {
-        for block in together.iter_mut().filter(|block| block.end <= block.start) {
-            let last_start = block.marks.last().map_or(block.start, |mark| mark.start);
-            block.end = next_start.min(last_start + speaking_time(&block.text)).max(block.start);
+        for block in together.iter_mut() {
+            let too_short = (block.duration() as usize) < FASTEST_MS_PER_CHAR * block.text.chars().count();
+            let doubted = doubt_ends && !is_sound_cue(&block.text) && (too_short || block.end >= next_start);
+            if block.end <= block.start || doubted {
+                let last_start = block.marks.last().map_or(block.start, |mark| mark.start);
+                block.end = next_start.min(last_start + speaking_time(&block.text)).max(block.start);
+            }
         }
         next_start = together[0].start;
     }

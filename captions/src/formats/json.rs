@@ -1,5 +1,7 @@
 //! What the JSON formats share: limits, errors, and telling one from the other.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 
 use super::{json3, whisper};
@@ -12,27 +14,38 @@ struct Root {
     /// Marks json3, which has no `events` at all when the track is empty.
     #[serde(rename = "wireMagic")]
     wire_magic: Option<String>,
+    /// Under the names of Whisper, whisper.cpp and Transformers.
+    #[serde(alias = "transcription", alias = "chunks")]
     segments: Option<Vec<whisper::Segment>>,
+    /// OpenAI's service can give words in place of segments.
+    words: Option<Vec<whisper::Segment>>,
     language: Option<String>,
 }
 
 /// Whether `text` opens like JSON, unlike `[Script Info]` or `{1}{25}`.
-pub fn opens(text: &str) -> bool {
+fn opens(text: &str) -> bool {
     let mut signs = text.chars().filter(|c| !c.is_whitespace());
     matches!((signs.next(), signs.next()), (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '[' | ']')))
 }
 
 pub fn parse(text: &str) -> Result<Document, ReadError> {
+    if !opens(text) {
+        return Err(ReadError::NotCaptions);
+    }
     check_limits(text)?;
+    // Python writes this for a confidence that it could not compute, though JSON has no such number.
+    let text = &if text.contains("\": NaN") { text.replace("\": NaN", "\": null").into() } else { Cow::from(text) };
     if text.trim_start().starts_with('[') {
         return match deserialize::<Vec<json3::Event>>(text)? {
             events if events.is_empty() || events.iter().any(json3::Event::is_json3) => json3::document(events),
-            _ => Err(ReadError::NotCaptions),
+            _ => whisper::document(deserialize(text)?, None),
         };
     }
     match deserialize(text)? {
         Root { events: Some(events), .. } => json3::document(events),
-        Root { segments: Some(segments), language, .. } => whisper::document(segments, language),
+        Root { segments: Some(segments), language, .. } | Root { words: Some(segments), language, .. } => {
+            whisper::document(segments, language)
+        }
         Root { wire_magic: Some(_), .. } => Err(ReadError::Empty),
         _ => Err(ReadError::NotCaptions),
     }

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::markup;
 use crate::block::{Block, Document, millis};
 use crate::{Origin, ReadError};
 
@@ -38,11 +39,18 @@ pub fn document(events: Vec<Event>) -> Result<Document, ReadError> {
     for event in events.into_iter().filter(|event| !event.segs.is_empty()) {
         let start = event.start.unwrap_or(0.0);
         let mut block = Block::new(millis(start), millis(start + event.duration));
-        for (index, seg) in event.segs.iter().enumerate() {
-            if index > 0 || seg.offset != 0.0 {
+        // Without a window or offsets, the pieces are runs of one style and have no times of their own.
+        let timed = event.window.is_some() || event.segs.iter().any(|seg| seg.offset != 0.0);
+        let has_tags = event.segs.iter().any(|seg| seg.utf8.contains("</"));
+        for seg in &event.segs {
+            if timed {
                 block.mark(millis(start + seg.offset), None);
             }
-            block.text.push_str(&seg.utf8);
+            if has_tags {
+                markup::append_html(&mut block, &seg.utf8);
+            } else {
+                block.text.push_str(&seg.utf8);
+            }
         }
         if event.window.is_some() || block.has_word_times() {
             document.origin = Some(Origin::Automatic);

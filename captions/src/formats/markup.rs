@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::clock;
+use crate::Millis;
 use crate::block::Block;
 
 /// Tags that are markup even when nothing closes them. Others, such as `<laughs>`, may be the author's text.
@@ -10,6 +11,8 @@ const KNOWN_TAGS: [&str; 15] =
     ["b", "br", "c", "em", "font", "i", "lang", "p", "rt", "ruby", "s", "span", "strong", "u", "v"];
 /// More kinds of tag than this in one cue are left as text.
 const MOST_TAG_NAMES: usize = 64;
+/// How long after its cue's end a word may be timed.
+const LATEST_WORD_MS: Millis = 1000;
 
 /// Appends text with HTML-like tags and entities, as WebVTT, SRT, SBV and srv1 have it.
 pub fn append_html(block: &mut Block, html: &str) {
@@ -30,14 +33,17 @@ pub fn append_html(block: &mut Block, html: &str) {
     // Ruby text spells out the word before it a second time.
     let mut in_ruby_text = false;
     for part in parts {
-        let text = if let Some((time, rest)) =
-            part.split_once('>').and_then(|(time, rest)| Some((clock::parse(time)?, rest)))
-        {
-            block.mark(time, None);
+        let text = if let Some((time, rest)) = timestamp_opening(part) {
+            // A tool that shifts the cues may leave the times inside them behind.
+            if (block.start..=block.end.saturating_add(LATEST_WORD_MS)).contains(&time) {
+                block.mark(time, None);
+            }
             rest
         } else if let Some(tag) = Tag::opening(part).filter(|tag| tag.is_known() || paired.contains(tag.name)) {
             if tag.is("br") {
                 block.text.push('\n');
+            } else if tag.is("u") && !tag.closes {
+                block.underline.get_or_insert(block.text.len());
             } else if tag.is("rt") || tag.is("ruby") {
                 in_ruby_text = tag.is("rt") && !tag.closes;
             }
@@ -50,6 +56,11 @@ pub fn append_html(block: &mut Block, html: &str) {
             append_text(block, text);
         }
     }
+}
+
+fn timestamp_opening(part: &str) -> Option<(Millis, &str)> {
+    let (time, rest) = part.split_once('>').filter(|(time, _)| time.contains(['.', ',']))?;
+    Some((clock::parse(time)?, rest))
 }
 
 fn append_text(block: &mut Block, text: &str) {
@@ -91,10 +102,8 @@ pub fn strip_override_codes(text: &str) -> String {
     let mut parts = text.split('{');
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {
-        let is_code = matches!(
-            part.as_bytes(),
-            [b'\\', ..] | [b'Y' | b'y' | b'C' | b'c' | b'F' | b'f' | b'S' | b's' | b'P' | b'o', b':', ..]
-        );
+        let is_code =
+            part.starts_with('\\') || matches!(part.as_bytes(), [code, b':', ..] if b"CcFfoPSsYy".contains(code));
         match part.split_once('}') {
             Some((_, rest)) if is_code => plain.push_str(rest),
             _ => plain.extend(["{", part]),

@@ -86,8 +86,8 @@ fn block((start, end): (Millis, Millis), body: &str) -> Block {
     let mut block = Block::new(start, end);
     let html = markup::resolve_ass_escapes(&markup::strip_override_codes(body.trim()));
     markup::append_html(&mut block, &html);
-    if block.marks.is_empty() {
-        block.text.retain(|c| c != INERT);
+    if block.text.contains(INERT) {
+        return Block { text: block.text.replace(INERT, ""), ..Block::new(start, end) };
     }
     block
 }

@@ -1,4 +1,5 @@
-//! The JSON of Whisper and of the tools that follow it: faster-whisper, WhisperX, whisper-timestamped.
+//! The JSON of Whisper and of the tools that follow it: faster-whisper, WhisperX, whisper-timestamped,
+//! whisper.cpp and Transformers.
 
 use serde::Deserialize;
 
@@ -8,10 +9,35 @@ use crate::{Origin, ReadError};
 
 #[derive(Deserialize)]
 pub struct Segment {
-    start: f64,
-    end: f64,
+    start: Option<f64>,
+    end: Option<f64>,
+    /// The times as Transformers has them.
+    timestamp: Option<(Option<f64>, Option<f64>)>,
+    /// The times as whisper.cpp has them, in milliseconds.
+    offsets: Option<Offsets>,
+    #[serde(alias = "word")]
     text: Option<String>,
     words: Option<Vec<TimedWord>>,
+}
+
+#[derive(Deserialize)]
+struct Offsets {
+    from: f64,
+    to: f64,
+}
+
+impl Segment {
+    /// An empty block with the segment's times, unless this is some other JSON.
+    fn block(&self) -> Option<Block> {
+        if self.text.is_none() && self.words.is_none() {
+            return None;
+        }
+        if let Some(Offsets { from, to }) = self.offsets {
+            return Some(Block::new(millis(from), millis(to)));
+        }
+        let (start, end) = self.timestamp.unwrap_or((self.start, self.end));
+        Some(Block::new(millis(start? * 1000.0), millis(end.unwrap_or(0.0) * 1000.0)))
+    }
 }
 
 /// An aligner leaves out the times of what it cannot place, such as numerals.
@@ -30,13 +56,15 @@ impl TimedWord {
 }
 
 pub fn document(segments: Vec<Segment>, language: Option<String>) -> Result<Document, ReadError> {
-    if !segments.is_empty() && segments.iter().all(|segment| segment.text.is_none() && segment.words.is_none()) {
+    if !segments.is_empty() && segments.iter().all(|segment| segment.block().is_none()) {
         return Err(ReadError::NotCaptions);
     }
-    let mut document = Document { origin: Some(Origin::Automatic), ..Document::default() };
+    let mut document = Document::default();
+    document.origin = Some(Origin::Automatic);
     document.declare_language(&language.unwrap_or_default());
     for segment in segments {
-        let mut block = Block::new(millis(segment.start * 1000.0), millis(segment.end * 1000.0));
+        let last_end = document.blocks.last().map_or(0, |last| last.end.max(last.start));
+        let mut block = segment.block().unwrap_or(Block::new(last_end, last_end));
         // In Chinese without punctuation, the end of a segment is all that parts two sentences.
         if document.blocks.last().is_some_and(|last| last.text.ends_with(char::is_alphanumeric)) {
             block.text.push(' ');
@@ -68,7 +96,6 @@ fn append_timed(block: &mut Block, text: &str, words: &[TimedWord]) {
         // Whisper times the halves of "well-known" apart, but they are one word.
         let inside_word = block.text.ends_with(|c: char| !c.is_whitespace() && !is_unspaced(c))
             && !word.text().starts_with(is_unspaced);
-        // An end holds only if the marked text is nothing but the timed word.
         let end = word.end.map(|end| millis(end * 1000.0));
         match (word.start, block.marks.last_mut()) {
             (Some(start), _) if !inside_word => block.mark(millis(start * 1000.0), end),
@@ -78,6 +105,7 @@ fn append_timed(block: &mut Block, text: &str, words: &[TimedWord]) {
         block.text.push_str(word.text());
         rest = &rest[at + word.text().len()..];
     }
+    // Words without times follow the last timed one.
     if let Some(last) = block.marks.last_mut().filter(|_| rest.contains(char::is_alphanumeric)) {
         last.end = None;
     }

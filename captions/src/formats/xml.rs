@@ -38,6 +38,9 @@ pub struct Walk<'a> {
 }
 
 pub fn parse(text: &str) -> Result<Document, ReadError> {
+    if !text.trim_start().starts_with('<') {
+        return Err(ReadError::NotCaptions);
+    }
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
