@@ -134,6 +134,11 @@ impl Published {
         self.sources().iter().all(|source| folder.join(source.local).is_file())
     }
 
+    /// Outlives the model, since another process may be about to lock it.
+    pub fn lock_file(self, models_dir: &Path) -> PathBuf {
+        lock_file(&self.folder(models_dir))
+    }
+
     /// Deletes the model and any unfinished download of it. Says whether there was anything to delete.
     pub fn remove(self, models_dir: &Path) -> io::Result<bool> {
         let folder = self.folder(models_dir);
@@ -146,9 +151,13 @@ impl Published {
     }
 }
 
+fn lock_file(folder: &Path) -> PathBuf {
+    folder.with_extension("lock")
+}
+
 /// The right to change a model's folder, unless another process has it. It ends with the file or the process.
 pub(crate) fn try_lock(folder: &Path) -> io::Result<Option<File>> {
-    let file = File::create(folder.with_extension("lock"))?;
+    let file = File::create(lock_file(folder))?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),

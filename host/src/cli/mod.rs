@@ -1,5 +1,10 @@
 //! The command line. Results go to stdout; progress and errors to stderr.
 
+mod completions;
+mod install;
+mod models;
+mod uninstall;
+
 use std::io;
 use std::process::ExitCode;
 
@@ -15,7 +20,16 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// List, download or delete the published models
+    Models(models::Args),
+    /// Set Skipline up for your browsers, or upgrade it
+    Install(install::Args),
+    /// Remove what `install` put in place, and keep your cache and corrections
+    Uninstall(uninstall::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
 
 pub fn main() -> ExitCode {
     match run(Cli::parse().command) {
@@ -30,8 +44,13 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    let _home = Home::find()?;
-    match command {}
+    let home = Home::find()?;
+    match command {
+        Command::Models(args) => models::run(args, &home),
+        Command::Install(args) => install::run(args, &home),
+        Command::Uninstall(args) => uninstall::run(args, &home),
+        Command::Completions(args) => completions::run(args),
+    }
 }
 
 fn is_broken_pipe(error: &anyhow::Error) -> bool {
