@@ -10,12 +10,14 @@ use directories::ProjectDirs;
 pub struct Home(PathBuf);
 
 impl Home {
-    /// `SKIPLINE_HOME`, else the user's local data folder. Nothing is created.
+    /// `SKIPLINE_HOME`, else the folder this program is installed in, else the user's local data folder.
+    /// Nothing is created.
     pub fn find() -> io::Result<Self> {
         match env::var_os("SKIPLINE_HOME").filter(|folder| !folder.is_empty()) {
             Some(folder) => path::absolute(folder).map(Self),
-            None => ProjectDirs::from("", "", "skipline")
-                .map(|folders| Self(folders.data_local_dir().to_owned()))
+            None => skipline_installer::home_of_this_program()
+                .or_else(|| ProjectDirs::from("", "", "skipline").map(|folders| folders.data_local_dir().to_owned()))
+                .map(Self)
                 .ok_or_else(|| io::Error::other("no home folder was found: set SKIPLINE_HOME")),
         }
     }
