@@ -1,0 +1,107 @@
+"""Labelled transcripts: reading them, and what each word teaches."""
+
+import gzip
+import json
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+LABELS = ["O", "B-SPONSOR", "I-SPONSOR", "B-SELFPROMO", "I-SELFPROMO"]
+CONTENT, SPONSOR, SELFPROMO = 0, 2, 4
+# Crowd edges are a word or two off, so "B" covers a read's first few words.
+OPENING_WORDS = 3
+EDGE_WORDS, EDGE_WEIGHT = 4, 2.5
+# The labels miss many reads, so the words around an unlabelled sponsor phrase teach nothing.
+DOUBT_BEFORE_S, DOUBT_AFTER_S = 40, 60
+# A label this short is a logo on screen unless its words say otherwise.
+MIN_READ_WORDS = 15
+# The data's own split sends larger groups to `train`, so only smaller ones resemble unseen channels.
+MAX_HELD_OUT_GROUP = 10
+PAID = re.compile(r"sponsor|brought to you|made possible|supported by|partner|\bcode\b|free trial|% off")
+OWN_GOODS = re.compile(r"patreon|patrons|\bmerch|shirts?\b|hoodies?\b|\b(my|our) (new )?(shop|store|book|course)\b")
+
+
+@dataclass
+class Video:
+    id: str
+    words: list[str]
+    starts: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray
+    reads: list[range]
+    group_size: int = 1
+    held_out: bool = False
+
+
+def read_rows(path: Path) -> list[dict]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def timed_words(cues: list) -> list[tuple[str, float, float]]:
+    """Words that share a cue are spread evenly over it."""
+    words = []
+    for start, end, text in cues:
+        parts = text.split()
+        step = (end - start) / max(len(parts), 1)
+        words += [(part, start + k * step, start + (k + 1) * step) for k, part in enumerate(parts)]
+    return words
+
+
+def label(row: dict) -> Video:
+    words, start_times, end_times = zip(*timed_words(row["cues"]), strict=True)
+    starts = np.array(start_times)
+    middles = (starts + np.array(end_times)) / 2
+    video = Video(row["id"], list(words), starts, np.zeros(len(words), int), np.ones(len(words)), [])
+    for at in row["unlabelled_phrase_times"]:
+        video.weights[(starts > at - DOUBT_BEFORE_S) & (starts < at + DOUBT_AFTER_S)] = 0
+    for segment in row["segments"]:
+        inside = np.flatnonzero((middles >= segment["start"]) & (middles < segment["end"]))
+        if len(inside):
+            add_read(video, range(inside[0], inside[-1] + 1))
+    return video
+
+
+def add_read(video: Video, read: range) -> None:
+    """The data has no self-promotion label: a read of the creator's own goods that names no payer gets it."""
+    text = " ".join(video.words[read.start : read.stop]).lower()
+    paid = PAID.search(text)
+    if len(read) < MIN_READ_WORDS and not paid:
+        video.weights[read] = 0
+        return
+    video.labels[read] = SELFPROMO if OWN_GOODS.search(text) and not paid else SPONSOR
+    video.labels[read[:OPENING_WORDS]] -= 1
+    video.weights[read] = 1
+    for edge in (read.start, read.stop):
+        video.weights[max(edge - EDGE_WORDS, 0) : edge + EDGE_WORDS] = EDGE_WEIGHT
+    video.reads.append(read)
+
+
+def channel_groups(videos: list[Video]) -> list[list[Video]]:
+    """Channels are unknown; videos that share two runs of ten words are taken to share one."""
+    holders = defaultdict(list)
+    for index, video in enumerate(videos):
+        for gram in {hash(gram) for gram in zip(*(video.words[k:] for k in range(10)), strict=False)}:
+            holders[gram].append(index)
+    shared = Counter(pair for indexes in holders.values() for pair in combinations(indexes, 2))
+    group_of = np.arange(len(videos))
+    for (a, b), count in shared.items():
+        if count >= 2:
+            low, high = sorted((group_of[a], group_of[b]))
+            group_of[group_of == high] = low
+    return [[videos[index] for index in np.flatnonzero(group_of == group)] for group in np.unique(group_of)]
+
+
+def load_training_videos(data: Path) -> list[Video]:
+    """A fifth of the small groups are marked as held out, for choosing the decoder's settings."""
+    videos = [label(row) for row in read_rows(data / "train.jsonl.gz")]
+    for group in channel_groups(videos):
+        held_out = len(group) <= MAX_HELD_OUT_GROUP and crc32(group[0].id.encode()) % 5 == 0
+        for video in group:
+            video.group_size, video.held_out = len(group), held_out
+    return videos

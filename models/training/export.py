@@ -1,0 +1,95 @@
+"""Write a checkpoint's averaged weights as a model folder in the published layout."""
+
+import argparse
+import io
+import json
+from pathlib import Path
+
+import network
+import numpy as np
+import onnx
+import torch
+from corpus import LABELS
+from onnx import helper, numpy_helper
+from vocabulary import PAUSES, wordpiece
+
+INPUTS = ["input_ids", "attention_mask"]
+# How the host runs the model and reads its output; docs/models.md describes each key.
+SETTINGS = {
+    "max_len": 256,
+    "stride_frac": 0.5,
+    "threshold": 0.96,
+    "threshold_hi": 0.96,
+    "threshold_lo": 0.3,
+    "confident_score": 0.85,
+    "centre_weighted": True,
+}
+
+
+class Logits(torch.nn.Module):
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        return self.model(input_ids=input_ids, attention_mask=attention_mask).logits
+
+
+def trace(model: torch.nn.Module) -> onnx.ModelProto:
+    ids = torch.arange(32).reshape(2, 16)
+    file = io.BytesIO()
+    torch.onnx.export(
+        Logits(model).eval(),
+        (ids, (ids < 29).long()),
+        file,
+        input_names=INPUTS,
+        output_names=["logits"],
+        dynamic_axes={name: {0: "batch", 1: "sequence"} for name in [*INPUTS, "logits"]},
+        opset_version=17,
+        dynamo=False,
+    )
+    return onnx.load_from_string(file.getvalue())
+
+
+def store_weights_as_f16(graph: onnx.GraphProto) -> None:
+    """Each weight is cast back to f32, so only the file is half precision."""
+    for weight in graph.initializer:
+        if weight.data_type == onnx.TensorProto.FLOAT:
+            name, stored = weight.name, f"{weight.name}.f16"
+            weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), stored))
+            graph.node.insert(0, helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("folder", type=Path)
+    args = parser.parse_args()
+
+    saved = torch.load(args.checkpoint)
+    model = network.build(saved["pieces"])
+    model.load_state_dict({name: saved["average"][f"module.{name}"] for name in model.state_dict()})
+    exported = trace(model)
+    store_weights_as_f16(exported.graph)
+    onnx.checker.check_model(exported)
+
+    rows = {piece: row for row, piece in enumerate(saved["pieces"])}
+    meta = {
+        "tokenizer": network.PRETRAINED,
+        "labels": LABELS,
+        "params": sum(parameter.numel() for parameter in model.parameters()),
+        "cls_token_id": rows["[CLS]"],
+        "sep_token_id": rows["[SEP]"],
+        "pad_token_id": rows["[PAD]"],
+        **SETTINGS,
+        "pause_tokens": [{"after_ms": after_ms, "id": rows[piece]} for piece, after_ms in PAUSES.items()],
+        "keep": list(rows.values()),
+    }
+    (args.folder / "tokenizer").mkdir(parents=True, exist_ok=True)
+    onnx.save(exported, args.folder / "detector_fp16.onnx")
+    (args.folder / "detector_meta.json").write_text(json.dumps(meta, separators=(",", ":")) + "\n")
+    wordpiece(rows).save(str(args.folder / "tokenizer/tokenizer.json"), pretty=False)
+
+
+if __name__ == "__main__":
+    main()
