@@ -80,8 +80,13 @@ fn carried_bytes(previous: &Block, block: &Block) -> usize {
     let new_lines = usize::from(block.duration() > SCROLL_MS);
     (1..=shown.len().min(opening.len().saturating_sub(new_lines)))
         .rev()
-        .find(|&count| shown[..count].iter().rev().eq(opening[..count].iter().map(|(line, _)| line)))
+        .find(|&count| shown[..count].iter().rev().zip(&opening).all(|(above, (line, _))| signs(above).eq(signs(line))))
         .map_or(0, |count| opening[count - 1].1)
+}
+
+/// An editor may change the white space of one copy of a line.
+fn signs(line: &str) -> impl Iterator<Item = char> {
+    line.chars().filter(|&c| !is_space(c) && !c.is_control())
 }
 
 fn trim(line: &str) -> &str {

@@ -44,3 +44,15 @@ pub fn opens_sound_cue(word: &str) -> bool {
 pub fn is_sound_cue(line: &str) -> bool {
     opens_sound_cue(line.trim_start()) && line.trim_end().ends_with([']', ')', '）', '】', '♪', '♫'])
 }
+
+/// `text` without white space, and without the control characters and colour codes that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    fn after_colour(part: &str) -> Option<&str> {
+        part.strip_prefix('[')?.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m')
+    }
+    let mut parts = text.split('\x1b');
+    let uncoloured = parts.next().into_iter().chain(parts.map(|part| after_colour(part).unwrap_or(part)));
+    let mut printable = String::with_capacity(text.len());
+    printable.extend(uncoloured.flat_map(str::chars).filter(|&c| !(is_space(c) || c.is_control() || c == '\u{FEFF}')));
+    printable
+}

@@ -3,7 +3,7 @@
 use std::iter;
 
 use crate::block::{Block, MAX_MILLIS, Mark};
-use crate::text::{is_blank, is_sound_cue, is_space, opens_sound_cue, runs_on};
+use crate::text::{is_blank, is_sound_cue, is_space, opens_sound_cue, printable, runs_on};
 use crate::{Gap, MAX_WORDS, Millis, Origin, ReadError, Word};
 
 /// Overlapping cues that start within this time of each other are on screen together.
@@ -125,8 +125,7 @@ impl Splitter {
     /// Appends the words of `text`, as yet without times.
     fn append(&mut self, text: &str) -> Result<(), ReadError> {
         for run in text.split_inclusive(is_space) {
-            // Control characters would reach a terminal as commands.
-            let word = run.replace(|c: char| is_space(c) || c.is_control() || c == '\u{FEFF}', "");
+            let word = printable(run);
             if !word.is_empty() {
                 if self.words.len() == MAX_WORDS {
                     return Err(ReadError::TooManyWords);

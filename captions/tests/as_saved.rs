@@ -26,6 +26,7 @@ fn line_ends_and_stray_space() {
         assert_reads_as_clean(&clean.replace("\n\n", "\n"));
         assert_reads_as_clean(&clean.replace("000\n", "000\n\n"));
         assert_reads_as_clean(clean.trim_end());
+        assert_reads_as_clean(&format!("```text\n{clean}```\n"));
         for opening in ["\u{FEFF}", "\n\n", "My film\n\n", "[draft]\n", "<b>draft</b>\n"] {
             assert_reads_as_clean(&format!("{opening}{clean}"));
         }

@@ -61,7 +61,9 @@ fn whisper_and_its_kin() {
             {"text":"well-fed","start":1.5,"end":2},{"text":"yeast","start":2,"end":2.5}]}]}"#,
         r#"{"segments":[{"start":1,"end":3,"text":"A well-fed yeast","words":[{"word":"A","start":1,"end":1.5},
             {"word":"well-fed"},{"word":"yeast","start":2,"end":2.5}]}]}"#,
-        r#"[{"start":1,"end":2.5,"text":"A well-fed yeast","words":null}]"#,
+        r#"{"segments":[{"start":1,"end":3,"text":"A well-fed yeast","words":[{"word":"a","start":1,"end":1.5},
+            {"word":"welfare","start":1.5,"end":2},{"word":"east","start":2,"end":2.5}]}]}"#,
+        r#"[{"start":"1","end":2.5,"text":"A well-fed yeast","words":null}]"#,
         r#"{"transcription":[{"offsets":{"from":1000,"to":2500},"text":" A well-fed yeast"}]}"#,
         r#"{"chunks":[{"timestamp":[1,2.5],"text":" A well-fed yeast"}]}"#,
     ];
@@ -96,7 +98,7 @@ fn markup_goes_and_text_that_looks_like_it_stays() {
         (">> ANN: [ __ ] (sighs) ♪", ">> ANN: [ __ ] (sighs) ♪"),
         ("C:\\new a --> b", "C:\\new a --> b"),
         ("1:30 --> 2:45", "1:30 --> 2:45"),
-        ("\u{1b}[2Jbell\u{7}", "[2Jbell"),
+        ("\u{1b}[1;32mbell\u{1b}[0m\u{7} \u{1b}[2J", "bell [2J"),
     ];
     for (written, shown) in cases {
         assert_eq!(text(&srt_of(&[written])), shown);

@@ -16,6 +16,7 @@ fn rolling_lines_come_once_and_repeated_speech_stays() {
     ]);
     assert_eq!(text(&with_scrolls), "thank you thank you thank you");
     assert_eq!(text(&srt_of(&["a", "a\nb", "b\nb", "b\nc"])), "a b b c");
+    assert_eq!(text(&srt_of(&["a b", "a\u{a0} b\nc", "c \nd"])), "a b c d");
     assert_eq!(text(&srt_of(&["a", "a\nb", "a\nb\nc", "b\nc\nd"])), "a b c d");
 }
 

@@ -1,8 +1,10 @@
 //! What the JSON formats share: limits, errors, and telling one from the other.
 
 use std::borrow::Cow;
+use std::fmt;
 
-use serde::Deserialize;
+use serde::de::{self, Unexpected, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::{json3, whisper};
 use crate::block::Document;
@@ -22,6 +24,41 @@ struct Root {
     language: Option<String>,
 }
 
+/// A time. Protocol Buffers, from which json3 is made, may write a number in quotes.
+#[derive(Clone, Copy, Default)]
+pub struct Number(pub f64);
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default())
+    }
+}
+
+impl Visitor<'_> for Number {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a time")
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Self, E> {
+        Ok(Self(number))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Self, E> {
+        Ok(Self(number as f64))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Self, E> {
+        Ok(Self(number as f64))
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
+        let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+        number.map(Self).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
+    }
+}
+
 /// Whether `text` opens like JSON, unlike `[Script Info]` or `{1}{25}`.
 fn opens(text: &str) -> bool {
     let mut signs = text.chars().filter(|c| !c.is_whitespace());
@@ -37,7 +74,7 @@ pub fn parse(text: &str) -> Result<Document, ReadError> {
     let text = &if text.contains("\": NaN") { text.replace("\": NaN", "\": null").into() } else { Cow::from(text) };
     if text.trim_start().starts_with('[') {
         return match deserialize::<Vec<json3::Event>>(text)? {
-            events if events.is_empty() || events.iter().any(json3::Event::is_json3) => json3::document(events),
+            events if events.is_empty() || events.iter().any(json3::Event::has_text) => json3::document(events),
             _ => whisper::document(deserialize(text)?, None),
         };
     }

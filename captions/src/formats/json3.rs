@@ -3,16 +3,17 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::json::Number;
 use super::markup;
 use crate::block::{Block, Document, millis};
 use crate::{Origin, ReadError};
 
 #[derive(Deserialize)]
 pub struct Event {
-    #[serde(rename = "tStartMs")]
-    start: Option<f64>,
+    #[serde(rename = "tStartMs", default)]
+    start: Number,
     #[serde(rename = "dDurationMs", default)]
-    duration: f64,
+    duration: Number,
     /// Only automatic tracks write into a scrolling window.
     #[serde(rename = "wWinId")]
     window: Option<IgnoredAny>,
@@ -25,26 +26,26 @@ struct Seg {
     #[serde(default)]
     utf8: String,
     #[serde(rename = "tOffsetMs", default)]
-    offset: f64,
+    offset: Number,
 }
 
 impl Event {
-    pub fn is_json3(&self) -> bool {
-        self.start.is_some() || !self.segs.is_empty()
+    pub fn has_text(&self) -> bool {
+        !self.segs.is_empty()
     }
 }
 
 pub fn document(events: Vec<Event>) -> Result<Document, ReadError> {
     let mut document = Document::default();
-    for event in events.into_iter().filter(|event| !event.segs.is_empty()) {
-        let start = event.start.unwrap_or(0.0);
-        let mut block = Block::new(millis(start), millis(start + event.duration));
+    for event in events.into_iter().filter(Event::has_text) {
+        let start = event.start.0;
+        let mut block = Block::new(millis(start), millis(start + event.duration.0));
         // Without a window or offsets, the pieces are runs of one style and have no times of their own.
-        let timed = event.window.is_some() || event.segs.iter().any(|seg| seg.offset != 0.0);
+        let timed = event.window.is_some() || event.segs.iter().any(|seg| seg.offset.0 != 0.0);
         let has_tags = event.segs.iter().any(|seg| seg.utf8.contains("</"));
         for seg in &event.segs {
             if timed {
-                block.mark(millis(start + seg.offset), None);
+                block.mark(millis(start + seg.offset.0), None);
             }
             if has_tags {
                 markup::append_html(&mut block, &seg.utf8);

@@ -22,6 +22,7 @@ const READERS: [fn(&str) -> Result<Document, ReadError>; 5] =
 
 pub fn parse(text: &str) -> Result<Document, ReadError> {
     let text = text.trim_start_matches('\u{FEFF}');
+    let text = inside_code_fence(text).unwrap_or(text);
     if is_blank(text) {
         return Err(ReadError::Empty);
     }
@@ -31,4 +32,10 @@ pub fn parse(text: &str) -> Result<Document, ReadError> {
         .map(|read| read(text))
         .find(|result| !matches!(result, Err(ReadError::NotCaptions)))
         .unwrap_or_else(unknown)
+}
+
+/// A translation that was copied from a chat comes in a Markdown code block.
+fn inside_code_fence(text: &str) -> Option<&str> {
+    let fenced = text.trim().strip_prefix("```")?.strip_suffix("```")?;
+    Some(fenced.trim_start_matches(|c: char| c.is_ascii_alphanumeric()))
 }

@@ -3,16 +3,17 @@
 
 use serde::Deserialize;
 
+use super::json::Number;
 use crate::block::{Block, Document, millis};
 use crate::text::{is_blank, is_unspaced, runs_on};
-use crate::{Origin, ReadError};
+use crate::{Millis, Origin, ReadError};
 
 #[derive(Deserialize)]
 pub struct Segment {
-    start: Option<f64>,
-    end: Option<f64>,
+    start: Option<Number>,
+    end: Option<Number>,
     /// The times as Transformers has them.
-    timestamp: Option<(Option<f64>, Option<f64>)>,
+    timestamp: Option<(Option<Number>, Option<Number>)>,
     /// The times as whisper.cpp has them, in milliseconds.
     offsets: Option<Offsets>,
     #[serde(alias = "word")]
@@ -36,7 +37,7 @@ impl Segment {
             return Some(Block::new(millis(from), millis(to)));
         }
         let (start, end) = self.timestamp.unwrap_or((self.start, self.end));
-        Some(Block::new(millis(start? * 1000.0), millis(end.unwrap_or(0.0) * 1000.0)))
+        Some(Block::new(from_seconds(start?), end.map_or(0, from_seconds)))
     }
 }
 
@@ -45,8 +46,8 @@ impl Segment {
 struct TimedWord {
     word: Option<String>,
     text: Option<String>,
-    start: Option<f64>,
-    end: Option<f64>,
+    start: Option<Number>,
+    end: Option<Number>,
 }
 
 impl TimedWord {
@@ -77,6 +78,10 @@ pub fn document(segments: Vec<Segment>, language: Option<String>) -> Result<Docu
     Ok(document)
 }
 
+fn from_seconds(seconds: Number) -> Millis {
+    millis(seconds.0 * 1000.0)
+}
+
 fn joined(words: &[TimedWord]) -> String {
     words.iter().map(TimedWord::text).fold(String::new(), |text, word| {
         let space = if runs_on(&text, word) { "" } else { " " };
@@ -89,21 +94,24 @@ fn append_timed(block: &mut Block, text: &str, words: &[TimedWord]) {
     /// How far a word is looked for, past punctuation or a word that only the text has.
     const REACH: usize = 48;
     let mut rest = text;
-    for word in words.iter().filter(|word| !word.text().is_empty()) {
-        let near = &rest[..rest.floor_char_boundary(word.text().len() + REACH)];
-        let Some(at) = near.find(word.text()) else { continue };
+    // Word for word, the times hold even where somebody has corrected the text.
+    let mut written = (text.split_whitespace().count() == words.len()).then(|| text.split_whitespace());
+    for word in words {
+        let spelling = written.as_mut().and_then(Iterator::next).unwrap_or(word.text());
+        let near = &rest[..rest.floor_char_boundary(spelling.len() + REACH)];
+        let Some(at) = near.find(spelling).filter(|_| !spelling.is_empty()) else { continue };
         block.text.push_str(&rest[..at]);
         // Whisper times the halves of "well-known" apart, but they are one word.
-        let inside_word = block.text.ends_with(|c: char| !c.is_whitespace() && !is_unspaced(c))
-            && !word.text().starts_with(is_unspaced);
-        let end = word.end.map(|end| millis(end * 1000.0));
+        let inside_word =
+            block.text.ends_with(|c: char| !c.is_whitespace() && !is_unspaced(c)) && !spelling.starts_with(is_unspaced);
+        let end = word.end.map(from_seconds);
         match (word.start, block.marks.last_mut()) {
-            (Some(start), _) if !inside_word => block.mark(millis(start * 1000.0), end),
+            (Some(start), _) if !inside_word => block.mark(from_seconds(start), end),
             (_, Some(last)) => last.end = end,
             _ => {}
         }
-        block.text.push_str(word.text());
-        rest = &rest[at + word.text().len()..];
+        block.text.push_str(spelling);
+        rest = &rest[at + spelling.len()..];
     }
     // Words without times follow the last timed one.
     if let Some(last) = block.marks.last_mut().filter(|_| rest.contains(char::is_alphanumeric)) {
