@@ -1,5 +1,7 @@
 //! From a file's bytes to its track.
 
+use std::borrow::Cow;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
@@ -8,8 +10,13 @@ use crate::{MAX_TRACK_BYTES, ReadError, Track, formats, origin, rolling, text, w
 /// How much text the encoding is guessed from. The guesser reads a few megabytes a second.
 const ENCODING_SAMPLE_BYTES: usize = 256 << 10;
 
-/// Reads a caption file of any format. A byte-order mark decides the encoding, then `encoding`, then the bytes.
+/// Reads a caption file of any format.
 pub fn read(bytes: &[u8], encoding: Option<&'static Encoding>) -> Result<Track, ReadError> {
+    read_str(&decode(bytes, encoding)?)
+}
+
+/// The text of a file. A byte-order mark decides the encoding, then `encoding`, then the bytes.
+pub fn decode<'a>(bytes: &'a [u8], encoding: Option<&'static Encoding>) -> Result<Cow<'a, str>, ReadError> {
     if bytes.len() > MAX_TRACK_BYTES {
         return Err(ReadError::TooLarge);
     }
@@ -17,7 +24,7 @@ pub fn read(bytes: &[u8], encoding: Option<&'static Encoding>) -> Result<Track, 
         return Err(ReadError::Compressed);
     }
     let (text, _, _) = encoding.unwrap_or_else(|| guess_encoding(bytes)).decode(bytes);
-    read_str(&text)
+    Ok(text)
 }
 
 /// Reads the text of a caption file of any format.
