@@ -76,8 +76,8 @@ fn carried_bytes(previous: &Block, block: &Block) -> usize {
         Some((trim(line), *end))
     });
     let opening: Vec<_> = lines.filter(|(line, _)| !line.is_empty()).take(MOST_CARRIED_LINES + 1).collect();
-    // A cue that stays on screen brings a new line, even one that reads like the last.
-    let new_lines = usize::from(block.duration() > SCROLL_MS);
+    // Away from a scroll, a cue brings a new line, even one that reads like the last.
+    let new_lines = usize::from(block.duration().min(previous.duration()) > SCROLL_MS);
     (1..=shown.len().min(opening.len().saturating_sub(new_lines)))
         .rev()
         .find(|&count| shown[..count].iter().rev().zip(&opening).all(|(above, (line, _))| signs(above).eq(signs(line))))

@@ -12,7 +12,9 @@ fn rolling_lines_come_once_and_repeated_speech_stays() {
         (990, 1000, "thank you\n "),
         (1000, 1990, "thank you\nthank you"),
         (1990, 2000, " \n "),
-        (2000, 3000, "\nthank you"),
+        (2000, 2990, "\nthank you"),
+        (2990, 3000, "thank you\n "),
+        (3000, 5000, "thank you\n "),
     ]);
     assert_eq!(text(&with_scrolls), "thank you thank you thank you");
     assert_eq!(text(&srt_of(&["a", "a\nb", "b\nb", "b\nc"])), "a b b c");

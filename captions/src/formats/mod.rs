@@ -16,9 +16,10 @@ use crate::ReadError;
 use crate::block::Document;
 use crate::text::is_blank;
 
+type Reader = fn(&str) -> Result<Document, ReadError>;
+
 /// Each answers `NotCaptions` for a file that is not its own. SRT, which has no signature, comes last.
-const READERS: [fn(&str) -> Result<Document, ReadError>; 5] =
-    [json::parse, xml::parse, webvtt::parse, ass::parse, srt::parse];
+const READERS: [Reader; 5] = [json::parse, xml::parse, webvtt::parse, ass::parse, srt::parse];
 
 pub fn parse(text: &str) -> Result<Document, ReadError> {
     let text = text.trim_start_matches('\u{FEFF}');
