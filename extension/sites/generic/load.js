@@ -1,0 +1,1 @@
+import(chrome.runtime.getURL("sites/generic/main.js"));

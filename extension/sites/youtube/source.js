@@ -1,0 +1,175 @@
+// One YouTube video, as the player needs it.
+
+import { Emitter, listen } from "../../shared/events.js";
+import { callPlayer } from "./bridge.js";
+import { CALLS, PLAYER_CLASSES, SELECTORS, readAddress } from "./facts.js";
+import { isEntryFor, playingId } from "./player.js";
+import { playerAsked } from "./requests.js";
+import { TrackFetcher } from "./routes.js";
+
+/** @import { Source, Span } from "../../player/source" */
+/** @import { CaptionTrack, Video } from "./player.js" */
+
+/** An ad stitched into the stream puts the element's time ahead of the player's by more than this. */
+const STITCHED_AD_SECONDS = 1;
+
+/** @implements {Source} */
+export class YouTubeSource {
+  changed = new Emitter();
+  trackOffered = playerAsked;
+  hasOwnCaptions = true;
+  isClip = readAddress(new URL(location.href)).isClip;
+
+  #player;
+  #about;
+  #fetcher;
+  #element;
+  #hidesCaptions = false;
+
+  /** @param {HTMLElement} player @param {HTMLVideoElement} element @param {Video} about @param {AbortSignal} signal */
+  constructor(player, element, about, signal) {
+    this.#player = this.events = player;
+    this.#element = element;
+    this.#about = about;
+    this.identity = { video_id: about.id, duration: about.duration };
+    this.title = about.title;
+    this.channel = about.channel;
+    this.isLive = about.isLive;
+
+    /** @type {string | undefined} */
+    let shownLabel;
+    const mutations = new MutationObserver((records) => {
+      // The site's hidden captions roll on, which is news only if they are another track's.
+      const isOnlyText = records.every(({ target }) => target === this.#find(SELECTORS.captions));
+      if (!isOnlyText || this.shownTrack()?.label !== shownLabel) refresh();
+    });
+    const sizes = new ResizeObserver(() => refresh());
+    /** The site makes and replaces these parts as it goes, so they are looked for anew each time. */
+    const refresh = () => {
+      if (!signal.aborted) {
+        this.#observe(mutations);
+        shownLabel = this.shownTrack()?.label;
+        this.changed.emit();
+      }
+      this.hideOwnCaptions(this.#hidesCaptions);
+    };
+    this.#fetcher = new TrackFetcher(player, about.id, refresh, signal);
+    this.#observe(mutations);
+    sizes.observe(player);
+    playerAsked.on(refresh, signal);
+    listen(player, ["loadedmetadata", "playing"], refresh, signal);
+    signal.addEventListener("abort", () => [mutations, sizes].forEach((observer) => observer.disconnect()));
+  }
+
+  /** @param {MutationObserver} observer */
+  #observe(observer) {
+    const watched = [
+      { node: this.#player, attributeFilter: ["class"], childList: true },
+      { node: this.#find(SELECTORS.captionButton), attributeFilter: ["aria-pressed"] },
+      // The site starts a new window when its track changes.
+      { node: this.#find(SELECTORS.captions), childList: true },
+      { node: this.#find(SELECTORS.chapterList), childList: true },
+      { node: this.#find(SELECTORS.controls), attributeFilter: ["style"] },
+    ];
+    for (const { node, ...options } of watched) if (node) observer.observe(node, options);
+  }
+
+  /** @param {string} selector */
+  #find(selector) {
+    return this.#player.querySelector(selector);
+  }
+
+  get video() {
+    if (!this.#element.isConnected) {
+      this.#element = /** @type {HTMLVideoElement | null} */ (this.#find(SELECTORS.video)) ?? this.#element;
+    }
+    return this.#element;
+  }
+
+  get duration() {
+    return this.#about.duration ?? this.video.duration;
+  }
+
+  playsVideo() {
+    const player = this.#player;
+    if (player.classList.contains(PLAYER_CLASSES.ad) || playingId(player) !== this.#about.id) return false;
+    const offset = Math.abs(this.video.currentTime - callPlayer(player, CALLS.time));
+    return this.video.seeking || !(offset > STITCHED_AD_SECONDS);
+  }
+
+  spokenTrack() {
+    return this.#track(this.#about.spoken);
+  }
+
+  shownTrack() {
+    if (this.#fetcher.isBorrowing || this.#find(SELECTORS.captionButton)?.ariaPressed === "false") return undefined;
+    const entry = callPlayer(this.#player, CALLS.track);
+    return this.#track(this.#about.tracks.find((track) => isEntryFor(entry, track)));
+  }
+
+  /** @param {CaptionTrack | undefined} track */
+  #track(track) {
+    return track && { label: track.label, language: track.language, read: () => this.#fetcher.read(track) };
+  }
+
+  /** By style: switching them off would change the viewer's setting. @param {boolean} hidden */
+  hideOwnCaptions(hidden) {
+    this.#hidesCaptions = hidden;
+    this.#find(SELECTORS.captions)?.toggleAttribute("data-skipline-hidden", hidden || this.#fetcher.isBorrowing);
+  }
+
+  /** @param {HTMLElement} stage */
+  mount(stage) {
+    this.#player.append(stage);
+  }
+
+  controlsHeight() {
+    if (this.#player.classList.contains(PLAYER_CLASSES.controlsHidden)) return 0;
+    const player = this.#player.getBoundingClientRect();
+    const parts = [this.#find(SELECTORS.controls), this.#seekBarElement()].map((part) => part?.getBoundingClientRect());
+    return Math.max(0, ...parts.map((part) => (part?.height ? player.bottom - part.top : 0)));
+  }
+
+  /** The mobile controls lie beside the player, not in it. */
+  #seekBarElement() {
+    const shown = (/** @type {ParentNode} */ root) =>
+      [...root.querySelectorAll(SELECTORS.seekBar)].find((bar) => bar.checkVisibility());
+    return shown(this.#player) ?? (this.#find(SELECTORS.seekBar) ? undefined : shown(document));
+  }
+
+  seekBar() {
+    const element = this.#seekBarElement();
+    if (!element) return undefined;
+    const bar = element.getBoundingClientRect();
+    const chapters = [...(element.querySelector(SELECTORS.chapterList)?.querySelectorAll(SELECTORS.chapter) ?? [])].map(
+      (chapter) => chapter.getBoundingClientRect(),
+    );
+    return { element, place: (/** @type {number} */ time) => placeAmong(chapters, bar, time / this.duration) };
+  }
+
+  /** @param {Span} [span] */
+  hasSponsorBlock(span) {
+    const theirs = this.#find(SELECTORS.sponsorBlock);
+    const bar = theirs && span && this.seekBar();
+    if (!bar) return Boolean(theirs && !span);
+    const { left, width } = bar.element.getBoundingClientRect();
+    return [...theirs.querySelectorAll(SELECTORS.sponsorBlockMarks)].some((mark) => {
+      const box = mark.getBoundingClientRect();
+      return box.left < left + bar.place(span.end) * width && box.right > left + bar.place(span.start) * width;
+    });
+  }
+}
+
+/**
+ * No time passes in the gaps between chapters.
+ * @param {DOMRect[]} chapters @param {DOMRect} bar @param {number} share Of the video's length.
+ */
+function placeAmong(chapters, bar, share) {
+  const total = chapters.reduce((sum, { width }) => sum + width, 0);
+  let rest = share * total;
+  for (const { left, width } of chapters) {
+    if (rest < width) return (left + rest - bar.left) / bar.width;
+    rest -= width;
+  }
+  return Math.min(1, share);
+}
