@@ -1,0 +1,77 @@
+//! The kernels' parameters that suit one adapter better than another.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tiling {
+    pub gemm: GemmTiling,
+    pub attention: AttentionTiling,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GemmTiling {
+    /// The side of a workgroup's square of outputs.
+    pub tile: usize,
+    /// Without matrix units, the rows of eight outputs that a thread keeps.
+    pub thread_rows: usize,
+    #[serde(flatten)]
+    pub units: Option<MatrixUnits>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AttentionTiling {
+    pub queries: usize,
+    #[serde(flatten)]
+    pub units: Option<MatrixUnits>,
+}
+
+/// Cooperative matrices that multiply f16 into f32.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MatrixUnits {
+    /// The side of one matrix.
+    pub fragment: usize,
+    /// The most threads that a subgroup can have.
+    pub subgroup: usize,
+}
+
+impl Tiling {
+    /// Needs no optional feature, and fits WebGPU's default limits.
+    pub const PORTABLE: Self = Self {
+        gemm: GemmTiling { tile: 64, thread_rows: 8, units: None },
+        attention: AttentionTiling { queries: 32, units: None },
+    };
+}
+
+impl GemmTiling {
+    pub fn candidates(units: Option<MatrixUnits>, workgroup_bytes: usize) -> Vec<Self> {
+        let portable = [(64, 8), (64, 4), (128, 8)].map(|(tile, thread_rows)| Self { tile, thread_rows, units: None });
+        // Over 16 fragments of sums would not stay in a subgroup's registers.
+        let fits = |tile: usize, fragment: usize| {
+            tile <= 8 * fragment && 80 * tile + 64 * (tile + 8) + 8 * fragment * tile <= workgroup_bytes
+        };
+        let cooperative = [64, 128].into_iter().filter(|&tile| units.is_some_and(|units| fits(tile, units.fragment)));
+        portable.into_iter().chain(cooperative.map(|tile| Self { tile, thread_rows: 0, units })).collect()
+    }
+}
+
+impl AttentionTiling {
+    pub fn candidates(units: Option<MatrixUnits>, workgroup_bytes: usize) -> Vec<Self> {
+        let mut candidates = vec![Tiling::PORTABLE.attention];
+        if workgroup_bytes >= 32 << 10 {
+            candidates.push(Self { queries: 64, units: None });
+            candidates.extend(units.is_some().then_some(Self { queries: 64, units }));
+        }
+        candidates
+    }
+}
+
+impl fmt::Display for Tiling {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = |units: Option<MatrixUnits>| if units.is_some() { "on matrix units" } else { "portable" };
+        let Self { gemm, attention } = self;
+        let (gemm_path, attention_path) = (path(gemm.units), path(attention.units));
+        write!(formatter, "GEMM {0}x{0} {gemm_path}, attention {1}x32 {attention_path}", gemm.tile, attention.queries)
+    }
+}
