@@ -3,7 +3,11 @@
 //! The command line and the browser's messages are two thin doors to one pipeline.
 
 pub mod analysis;
+pub mod bilingual;
 pub mod cache;
 pub mod cli;
 pub mod home;
 pub mod messaging;
+pub mod pipeline;
+pub mod sponsor;
+mod tokenizer;

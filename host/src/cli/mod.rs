@@ -1,9 +1,14 @@
 //! The command line. Results go to stdout; progress and errors to stderr.
 
+mod analyze;
 mod completions;
+mod format;
 mod install;
 mod models;
+mod options;
+mod timeline;
 mod uninstall;
+mod wrap;
 
 use std::io;
 use std::process::ExitCode;
@@ -21,6 +26,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find the sponsor reads in caption files, and break their captions into lines
+    Analyze(analyze::Args),
+    /// Break plain text into subtitle lines
+    Wrap(wrap::Args),
     /// List, download or delete the published models
     Models(models::Args),
     /// Set Skipline up for your browsers, or upgrade it
@@ -46,6 +55,8 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     let home = Home::find()?;
     match command {
+        Command::Analyze(args) => analyze::run(args, &home),
+        Command::Wrap(args) => wrap::run(args, &home),
         Command::Models(args) => models::run(args, &home),
         Command::Install(args) => install::run(args, &home),
         Command::Uninstall(args) => uninstall::run(args, &home),
@@ -60,4 +71,9 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
 /// One line: the error and its causes.
 fn report(error: &anyhow::Error) {
     eprintln!("skipline: {error:#}");
+}
+
+/// For what clap cannot check by itself. Exits with 2.
+fn usage_error(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }
