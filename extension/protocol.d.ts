@@ -19,11 +19,11 @@ export type Analyze = {
 /**
  * Required, unless `file_name` is given.
  */
-video_id?: string,
+video_id?: Name,
 /**
  * A downloaded file's name, to take the id from.
  */
-file_name?: string,
+file_name?: Name,
 /**
  * A caption file's text.
  */
@@ -35,7 +35,7 @@ base64?: boolean,
 /**
  * Tells this track's captions from those of the video's other tracks, for `lookup`.
  */
-track_label?: string,
+track_label?: Name,
 /**
  * False for a track that is only displayed.
  */
@@ -47,15 +47,7 @@ captions?: boolean,
 /**
  * The track's BCP 47 tag.
  */
-language?: string,
-/**
- * Columns in a line.
- */
-width?: number,
-/**
- * From 0 (only the surest reads) to 1. At 0.5 the model's own thresholds hold.
- */
-sensitivity?: number,
+language?: string, width?: Width, sensitivity?: Sensitivity,
 /**
  * `auto`, `builtin` or the name of an installed detector.
  */
@@ -71,7 +63,7 @@ private?: boolean,
 /**
  * Where the viewer is: this part is done first.
  */
-playhead?: number,
+playhead?: Seconds,
 /**
  * False for a hidden tab, which waits for the visible ones.
  */
@@ -79,11 +71,11 @@ visible?: boolean, title?: string, channel?: string,
 /**
  * The length of the video as published.
  */
-duration?: number,
+duration?: Seconds,
 /**
  * The length of a downloaded file, to notice that it was already cut.
  */
-media_duration?: number, };
+media_duration?: Seconds, };
 
 /**
  * One line of the library.
@@ -123,11 +115,11 @@ corrections?: boolean, };
 /**
  * Remember a correction, and get the corrected segments.
  */
-export type Correct = { video_id: string, correction: Correction,
+export type Correct = { video_id: Name, correction: Correction,
 /**
  * The segments that the viewer sees, to be corrected in place of the cached ones.
  */
-segments?: Array<Segment>, sensitivity?: number, private?: boolean, };
+segments?: Array<Segment>, sensitivity?: Sensitivity, private?: boolean, };
 
 export type Corrected = {
 /**
@@ -158,7 +150,7 @@ message: string, };
 /**
  * Erase one video from the cache.
  */
-export type Forget = { video_id: string,
+export type Forget = { video_id: Name,
 /**
  * Erase the viewer's corrections of it too.
  */
@@ -195,11 +187,11 @@ total: number, bytes: number, };
 /**
  * Answer from the cache alone. The fields mean what they do in `Analyze`.
  */
-export type Lookup = { video_id?: string, file_name?: string,
+export type Lookup = { video_id?: Name, file_name?: Name,
 /**
  * Without it, the captions are those stored last.
  */
-track_label?: string, segments?: boolean, captions?: boolean, width?: number, sensitivity?: number, private?: boolean, media_duration?: number, };
+track_label?: Name, segments?: boolean, captions?: boolean, width?: Width, sensitivity?: Sensitivity, private?: boolean, media_duration?: Seconds, };
 
 export type ModelInfo = {
 /**
@@ -218,6 +210,11 @@ export type ModelRole = "detector" | "line_breaker";
 export type Models = { models: Array<ModelInfo>, };
 
 /**
+ * Any text of 1 to 2048 bytes.
+ */
+export type Name = string;
+
+/**
  * The fields of `done`, by the type of the request.
  */
 export type Outcomes = { hello: Hello, analyze: Summary, lookup: Summary, playhead: Targeted, cancel: Targeted, correct: Corrected, list: Listed, forget: Forgotten, clear: Forgotten, pull: Models, remove: Models, };
@@ -234,7 +231,7 @@ export type Playhead = {
 /**
  * The `analyze` request that this is about.
  */
-target: RequestId, playhead?: number, visible?: boolean, };
+target: RequestId, playhead?: Seconds, visible?: boolean, };
 
 export type Reason = { code: ReasonCode,
 /**
@@ -254,6 +251,11 @@ export type Request = { "type": "hello" } | { "type": "analyze" } & Analyze | { 
  */
 export type RequestId = number;
 
+/**
+ * A time or a length, not negative.
+ */
+export type Seconds = number;
+
 export type Segment = { category: Category, start: number, end: number,
 /**
  * The mean probability that its words are advertising.
@@ -267,6 +269,11 @@ confident: boolean,
  * Its first words.
  */
 opening: string, };
+
+/**
+ * From 0 (rather hear a second of advertising) to 1 (rather lose a second of content). The default is 0.5.
+ */
+export type Sensitivity = number;
 
 export type Span = { start: number, end: number, };
 
@@ -308,3 +315,8 @@ export type Targeted = {
  * False if the target had already ended.
  */
 running: boolean, };
+
+/**
+ * Columns in a line, from 10 to 200.
+ */
+export type Width = number;

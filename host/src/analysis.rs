@@ -12,9 +12,12 @@ pub struct Analysis {
     pub device: Option<DeviceKind>,
     /// The GPU's name.
     pub adapter: Option<String>,
-    pub line_model: String,
+    /// Null if no captions are stored.
+    pub line_model: Option<String>,
     pub cached: bool,
-    /// When the last word ends.
+    /// From the cache, and made by another model or version than an analysis would now use.
+    pub stale: bool,
+    /// The video's length if a site gave it, else the end of its last word.
     pub duration: f64,
     /// Why the track was not searched for segments.
     pub reason: Option<Reason>,

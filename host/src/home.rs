@@ -43,6 +43,11 @@ impl Home {
         self.0.join("models")
     }
 
+    /// The host's warnings and faults.
+    pub fn log_file(&self) -> PathBuf {
+        self.0.join("host.log")
+    }
+
     /// What the engine remembers about this machine's GPU. It can be deleted at any time.
     pub fn engine_dir(&self) -> PathBuf {
         self.0.join("engine")

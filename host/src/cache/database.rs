@@ -13,6 +13,7 @@ use crate::home::Home;
 
 /// How long to wait for another process's write.
 const PATIENCE: Duration = Duration::from_secs(10);
+const SHORT_PATIENCE: Duration = Duration::from_millis(50);
 
 pub struct Schema {
     /// The file's name, less `.sqlite`.
@@ -80,7 +81,7 @@ impl Database {
         if self.privacy == Privacy::Private {
             return self.peek(query);
         }
-        match self.transact(TransactionBehavior::Deferred, &query) {
+        match self.transact(TransactionBehavior::Deferred, PATIENCE, &query) {
             Ok(found) => Ok(Some(found)),
             // A read-only folder or a full disk has no room for the write-ahead log's index.
             Err(error) => self.peek(query).map_err(|_| error),
@@ -89,8 +90,9 @@ impl Database {
 
     /// Reads without creating, migrating or repairing anything.
     fn peek<T>(&self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<Option<T>, Error> {
-        // With no log beside it the file is whole, and `immutable` keeps SQLite from starting one.
-        let mode = if self.file("sqlite-wal").exists() { "mode=ro" } else { "immutable=1" };
+        // With nothing in a log the file is whole, and `immutable` keeps SQLite from starting one.
+        let has_log = fs::metadata(self.file("sqlite-wal")).is_ok_and(|log| log.len() > 0);
+        let mode = if has_log { "mode=ro" } else { "immutable=1" };
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
         let mut connection = Connection::open_with_flags(format!("{}?{mode}", uri(&self.file("sqlite"))), flags)?;
         let snapshot = connection.transaction()?;
@@ -100,7 +102,16 @@ impl Database {
 
     /// Commits all of `change` or none of it. `None` if the database is private.
     pub fn write<T>(&mut self, change: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<Option<T>, Error> {
-        (self.privacy == Privacy::Normal).then(|| self.transact(TransactionBehavior::Immediate, change)).transpose()
+        (self.privacy == Privacy::Normal)
+            .then(|| self.transact(TransactionBehavior::Immediate, PATIENCE, change))
+            .transpose()
+    }
+
+    /// For a change that may be lost.
+    pub fn write_if_convenient(&mut self, change: impl Fn(&Connection) -> rusqlite::Result<()>) {
+        if self.privacy == Privacy::Normal {
+            let _ = self.transact(TransactionBehavior::Immediate, SHORT_PATIENCE, change);
+        }
     }
 
     /// Deletes rows, then empties the write-ahead log, which still holds them.
@@ -127,10 +138,12 @@ impl Database {
     fn transact<T>(
         &mut self,
         behavior: TransactionBehavior,
+        patience: Duration,
         work: impl Fn(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, Error> {
         let attempt = |database: &mut Self| {
             let mut connection = database.connection.take().map_or_else(|| database.open(), Ok)?;
+            connection.busy_timeout(patience)?;
             let transaction = connection.transaction_with_behavior(behavior)?;
             // A newer Skipline may have migrated the file since it was opened.
             database.version(&transaction)?;

@@ -3,6 +3,7 @@
 mod correction;
 mod corrections;
 mod database;
+mod facts;
 mod results;
 #[cfg(test)]
 mod tests;
@@ -12,7 +13,8 @@ use std::mem;
 pub use correction::{Correction, Span};
 pub use corrections::Corrections;
 pub use database::{Error, owner_only};
-pub use results::{Entry, Facts, Key, Results};
+pub use facts::Facts;
+pub use results::{Entry, Key, Results};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -23,6 +25,12 @@ use crate::home::Home;
 pub enum Privacy {
     Normal,
     Private,
+}
+
+impl From<Option<bool>> for Privacy {
+    fn from(private: Option<bool>) -> Self {
+        if private == Some(true) { Self::Private } else { Self::Normal }
+    }
 }
 
 /// One line of the library.

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::database::{Database, Error, Schema};
-use super::{CachedVideo, Privacy};
+use super::{CachedVideo, Facts, Privacy};
 use crate::analysis::Segment;
 use crate::home::Home;
 
@@ -68,24 +68,17 @@ pub trait Entry: Serialize + DeserializeOwned {
 }
 
 /// A digest of everything that an entry was made from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Key([u8; 32]);
 
 impl Key {
     pub fn of(inputs: &impl Serialize) -> Self {
-        Self(Sha256::digest(encode(inputs)).into())
+        Self::of_bytes(&encode(inputs))
     }
-}
 
-/// What is known of a video. A missing field keeps its stored value.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Facts {
-    pub title: Option<String>,
-    pub channel: Option<String>,
-    /// The length as published.
-    pub duration: Option<f64>,
-    /// The end of the last word.
-    pub spoken: f64,
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
 }
 
 pub struct Results {
@@ -162,14 +155,14 @@ impl Results {
         stored.map(drop)
     }
 
-    /// Marks a stored video as just used, and with it the entries of `keys`.
-    pub fn touch(&mut self, video_id: &str, facts: &Facts, keys: &[Key]) -> Result<(), Error> {
-        let touched = self.database.write(|file| {
+    /// Marks a stored video as just used, and with it the entries of `keys`. An answer is not held up or lost
+    /// for that: with a busy or full disk, the video only keeps its old place in the order of eviction.
+    pub fn touch(&mut self, video_id: &str, facts: &Facts, keys: &[Key]) {
+        self.database.write_if_convenient(|file| {
             let mut mark = file.prepare_cached("UPDATE entries SET used = ?3 WHERE video = ?1 AND key = ?2")?;
             keys.iter().try_for_each(|key| mark.execute(params![video_id, key.0, now()]).map(drop))?;
             update_video(file, video_id, facts)
         });
-        touched.map(drop)
     }
 
     /// The number of videos, and their bytes.

@@ -57,7 +57,7 @@ fn an_entry_is_reused_by_its_key_and_the_newest_is_the_one_used_last() {
     assert_eq!(cache.results.get("v", Key::of(&"old")).unwrap(), Some(Text("old".into())));
     assert_eq!(cache.results.get::<Text>("v", Key::of(&"other")).unwrap(), None);
     assert_eq!(newest(&mut cache, "v").unwrap(), "new");
-    cache.results.touch("v", &Facts::default(), &[Key::of(&"old")]).unwrap();
+    cache.results.touch("v", &Facts::default(), &[Key::of(&"old")]);
     assert_eq!(newest(&mut cache, "v").unwrap(), "old");
 
     (0..4).for_each(|variant| put(&mut cache, "v", &variant.to_string()));
@@ -72,7 +72,7 @@ fn eviction_takes_the_least_recently_used_and_no_correction() {
     cache.corrections.record("b", &REJECT).unwrap();
     let text = "x".repeat(100_000);
     ["a", "b", "c"].iter().for_each(|id| put(&mut cache, id, &text));
-    cache.results.touch("a", &Facts::default(), &[]).unwrap();
+    cache.results.touch("a", &Facts::default(), &[]);
     put(&mut cache, "d", &text);
 
     assert_eq!(ids(&mut cache), ["d", "a", "c"]);

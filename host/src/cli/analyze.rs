@@ -8,14 +8,13 @@ use std::{fs, mem};
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use skipline_captions::{Encoding, Language, Track, language_of, name};
+use skipline_captions::{Encoding, Language, ReadError, name};
 
 use super::format::{Format, word_rows};
-use super::options::{DeviceOption, LayoutOptions, is_stdin, read_input};
+use super::options::{DeviceOption, LayoutOptions, SensitivityOption, is_stdin, read_input};
 use super::{report, usage_error};
 use crate::home::Home;
-use crate::pipeline::{Choice, Options, Pipeline};
-use crate::sponsor::DEFAULT_SENSITIVITY;
+use crate::pipeline::{Choice, Options, Pipeline, Source};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,13 +39,15 @@ pub struct Args {
     /// The detector; a folder is laid out like the published repository
     #[arg(long, value_name = "auto|builtin|base|large|DIR", default_value = "auto")]
     model: Choice,
-    /// From 0 (rather hear a second of advertising) to 1 (rather lose a second of content)
-    #[arg(long, value_name = "0..1", default_value_t = DEFAULT_SENSITIVITY, value_parser = fraction)]
-    sensitivity: f64,
+    #[command(flatten)]
+    sensitivity: SensitivityOption,
     #[command(flatten)]
     layout: LayoutOptions,
     #[command(flatten)]
     device: DeviceOption,
+    /// Neither reuse nor store a result
+    #[arg(long)]
+    no_cache: bool,
     /// Add each word's probabilities to the JSON
     #[arg(long)]
     probabilities: bool,
@@ -55,29 +56,39 @@ pub struct Args {
 pub fn run(mut args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     let format = args.checked_format();
     let (model, line_model) = (mem::take(&mut args.model), mem::take(&mut args.layout.line_model));
-    let options = Options { model, line_model, width: args.layout.width, sensitivity: args.sensitivity };
+    let options =
+        Options { model, line_model, width: args.layout.width, use_cache: !args.no_cache, ..Options::default() };
     let mut pipeline = Pipeline::new(home, args.device.device());
     let (mut kept, mut code, mut noted) = (String::new(), ExitCode::SUCCESS, Vec::new());
 
     for path in &args.files {
         // One bad file does not stop the others; a bad model would fail them all.
-        let Ok((video_id, track, language)) = args.read(path).inspect_err(report) else {
+        let Ok((video_id, source)) = args.open(path).inspect_err(report) else {
             code = ExitCode::FAILURE;
             continue;
         };
         let bar = progress_bar(&video_id);
-        let (analysis, probabilities) = pipeline.analyze(video_id, (&track, &language), &options, |done, total| {
+        let analysed = pipeline.analyze(video_id, &source, &options, |done, total| {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
-        })?;
+        });
         drop(bar);
-        for note in &analysis.notes {
+        let answer = match analysed {
+            Err(error) if error.is::<ReadError>() => {
+                report(&error.context(shown(path).display().to_string()));
+                code = ExitCode::FAILURE;
+                continue;
+            }
+            analysed => analysed?,
+        };
+        for note in &answer.notes {
             if !noted.contains(note) {
                 eprintln!("skipline: {note}");
                 noted.push(note.clone());
             }
         }
-        let rendered = format.render(&analysis, args.probabilities.then(|| word_rows(&track.words, &probabilities)));
+        let rows = || answer.scores().map(|scores| word_rows(&scores.words, &scores.probabilities)).unwrap_or_default();
+        let rendered = format.render(&answer.analysis(args.sensitivity.sensitivity), args.probabilities.then(rows));
         match args.output {
             Some(_) => kept += &rendered,
             None => io::stdout().write_all(rendered.as_bytes())?,
@@ -108,14 +119,17 @@ impl Args {
         format
     }
 
-    fn read(&self, path: &Path) -> anyhow::Result<(String, Track, Language)> {
-        let shown = if is_stdin(path) { Path::new("stdin") } else { path };
-        let read = || anyhow::Ok(skipline_captions::read(&read_input(path)?, self.encoding)?);
-        let track = read().with_context(|| shown.display().to_string())?;
-        let named = name::parse(&shown.file_name().unwrap_or_default().to_string_lossy());
-        let language = self.language.clone().unwrap_or_else(|| language_of(&track, named.language.as_deref()));
-        Ok((self.video_id.clone().unwrap_or(named.video_id), track, language))
+    /// The video's id, and its track.
+    fn open(&self, path: &Path) -> anyhow::Result<(String, Source)> {
+        let bytes = read_input(path).with_context(|| shown(path).display().to_string())?;
+        let named = name::parse(&shown(path).file_name().unwrap_or_default().to_string_lossy());
+        let source = Source { bytes, encoding: self.encoding, language: self.language, language_hint: named.language };
+        Ok((self.video_id.clone().unwrap_or(named.video_id), source))
     }
+}
+
+fn shown(path: &Path) -> &Path {
+    if is_stdin(path) { Path::new("stdin") } else { path }
 }
 
 /// Drawn only on a terminal.
@@ -132,8 +146,4 @@ fn language(tag: &str) -> Result<Language, &'static str> {
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label(label.as_bytes()).ok_or("not an encoding such as `big5` or `windows-1252`")
-}
-
-fn fraction(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("not a number from 0 to 1")
 }

@@ -1,11 +1,13 @@
 //! The command line. Results go to stdout; progress and errors to stderr.
 
 mod analyze;
+mod cache;
 mod completions;
 mod format;
 mod install;
 mod models;
 mod options;
+mod show;
 mod timeline;
 mod uninstall;
 mod wrap;
@@ -30,6 +32,10 @@ enum Command {
     Analyze(analyze::Args),
     /// Break plain text into subtitle lines
     Wrap(wrap::Args),
+    /// Print a video's result from the cache, with no track and no model
+    Show(show::Args),
+    /// List or erase the cached videos
+    Cache(cache::Args),
     /// List, download or delete the published models
     Models(models::Args),
     /// Set Skipline up for your browsers, or upgrade it
@@ -57,6 +63,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Analyze(args) => analyze::run(args, &home),
         Command::Wrap(args) => wrap::run(args, &home),
+        Command::Show(args) => show::run(args, &home),
+        Command::Cache(args) => cache::run(args, &home),
         Command::Models(args) => models::run(args, &home),
         Command::Install(args) => install::run(args, &home),
         Command::Uninstall(args) => uninstall::run(args, &home),

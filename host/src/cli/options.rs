@@ -11,6 +11,7 @@ use skipline_engine::Device;
 use skipline_linebreak::{DEFAULT_WIDTH, MAX_WIDTH, MIN_WIDTH};
 
 use crate::pipeline::Choice;
+use crate::sponsor::DEFAULT_SENSITIVITY;
 
 #[derive(clap::Args)]
 pub struct LayoutOptions {
@@ -18,9 +19,23 @@ pub struct LayoutOptions {
     #[arg(long, value_name = "auto|builtin|bilingual|DIR", default_value = "auto")]
     pub line_model: Choice,
     /// The most columns in a line; a CJK character counts 2
-    #[arg(long, value_name = "COLUMNS", default_value_t = DEFAULT_WIDTH,
-          value_parser = RangedU64ValueParser::<usize>::new().range(MIN_WIDTH as u64..=MAX_WIDTH as u64))]
+    #[arg(long, value_name = "COLUMNS", default_value_t = DEFAULT_WIDTH, value_parser = width_parser())]
     pub width: usize,
+}
+
+pub fn width_parser() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(MIN_WIDTH as u64..=MAX_WIDTH as u64)
+}
+
+#[derive(clap::Args)]
+pub struct SensitivityOption {
+    /// From 0 (rather hear a second of advertising) to 1 (rather lose a second of content)
+    #[arg(long, value_name = "0..1", default_value_t = DEFAULT_SENSITIVITY, value_parser = fraction)]
+    pub sensitivity: f64,
+}
+
+fn fraction(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("not a number from 0 to 1")
 }
 
 #[derive(clap::Args)]

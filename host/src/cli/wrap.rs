@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::Context;
 use clap::ValueEnum;
-use skipline_linebreak::{mostly_chinese, wrap, wrap_greedy};
+use skipline_linebreak::{wrap, wrap_greedy};
 
 use super::options::{DeviceOption, LayoutOptions, read_input};
 use crate::home::Home;
@@ -43,7 +43,7 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     let passages = Vec::from_iter(text.lines());
 
     let mut pipeline = Pipeline::new(home, args.device.device());
-    let breaker = pipeline.line_breaker(&args.layout.line_model, mostly_chinese(passages.iter().copied()))?;
+    let breaker = pipeline.line_breakers.load(&args.layout.line_model, passages.iter().copied())?;
     let decode = if args.greedy { wrap_greedy } else { wrap };
     let wrapped = breaker.lay_out(&AtomicBool::new(false), |model| decode(&passages, args.layout.width, model))?;
     breaker.notes().iter().for_each(|note| eprintln!("skipline: {note}"));

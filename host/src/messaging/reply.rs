@@ -44,7 +44,7 @@ pub enum PartialReply<'a> {
 pub struct Layout {
     /// The track is human-made and every cue fits as it is, so the site's own display will do.
     pub fits: bool,
-    pub width: u32,
+    pub width: usize,
     pub line_model: String,
     pub language: Option<String>,
     pub track_label: Option<String>,
@@ -80,7 +80,7 @@ pub struct ModelInfo {
     pub installed: bool,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ModelRole {
     Detector,
@@ -183,12 +183,27 @@ pub enum ErrorCode {
     Internal,
 }
 
+impl ErrorCode {
+    /// Whether it lies with this machine or with Skipline, and not with the request.
+    pub fn is_fault(self) -> bool {
+        matches!(self, Self::Model | Self::Download | Self::Storage | Self::Internal)
+    }
+}
+
 impl Failure {
     pub fn new(code: ErrorCode, message: impl Display) -> Self {
         Self { code, message: message.to_string().chars().take(MAX_MESSAGE_CHARS).collect() }
     }
 
     pub fn bad_request(cause: impl Display) -> Self {
-        Self::new(ErrorCode::BadRequest, format!("The request is not valid: {cause}."))
+        Self::because(ErrorCode::BadRequest, "The request is not valid", cause)
+    }
+
+    pub fn storage(cause: impl Display) -> Self {
+        Self::because(ErrorCode::Storage, "Skipline's files could not be used", cause)
+    }
+
+    pub fn because(code: ErrorCode, what: &str, cause: impl Display) -> Self {
+        Self::new(code, format!("{what}: {cause:#}."))
     }
 }

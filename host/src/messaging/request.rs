@@ -3,14 +3,13 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::fields::{Name, Seconds, Sensitivity, Width};
 use super::reply::{ErrorCode, Failure};
 use crate::analysis::Segment;
 use crate::cache::Correction;
 
 /// Raised when a change would mislead an older extension.
 pub const PROTOCOL: u32 = 1;
-
-const MAX_VIDEO_ID_BYTES: usize = 2048;
 
 /// A whole number of the extension's choosing, which every reply repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -33,30 +32,40 @@ pub enum Request {
     Remove(ModelName),
 }
 
+impl Request {
+    pub fn is_private(&self) -> bool {
+        let private = match self {
+            Self::Analyze(request) => request.private,
+            Self::Lookup(request) => request.private,
+            Self::Correct(request) => request.private,
+            _ => None,
+        };
+        private == Some(true)
+    }
+}
+
 /// Find a track's segments and lay out its captions.
 #[derive(Debug, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Analyze {
     /// Required, unless `file_name` is given.
-    pub video_id: Option<String>,
+    pub video_id: Option<Name>,
     /// A downloaded file's name, to take the id from.
-    pub file_name: Option<String>,
+    pub file_name: Option<Name>,
     /// A caption file's text.
     pub track: String,
     /// `track` is the file's bytes in base64, in any text encoding.
     pub base64: Option<bool>,
     /// Tells this track's captions from those of the video's other tracks, for `lookup`.
-    pub track_label: Option<String>,
+    pub track_label: Option<Name>,
     /// False for a track that is only displayed.
     pub segments: Option<bool>,
     /// False for a track that is only searched for segments.
     pub captions: Option<bool>,
     /// The track's BCP 47 tag.
     pub language: Option<String>,
-    /// Columns in a line.
-    pub width: Option<u32>,
-    /// From 0 (only the surest reads) to 1. At 0.5 the model's own thresholds hold.
-    pub sensitivity: Option<f32>,
+    pub width: Option<Width>,
+    pub sensitivity: Option<Sensitivity>,
     /// `auto`, `builtin` or the name of an installed detector.
     pub model: Option<String>,
     /// `auto`, `builtin` or the name of an installed line breaker.
@@ -64,31 +73,31 @@ pub struct Analyze {
     /// Write nothing to disk.
     pub private: Option<bool>,
     /// Where the viewer is: this part is done first.
-    pub playhead: Option<f64>,
+    pub playhead: Option<Seconds>,
     /// False for a hidden tab, which waits for the visible ones.
     pub visible: Option<bool>,
     pub title: Option<String>,
     pub channel: Option<String>,
     /// The length of the video as published.
-    pub duration: Option<f64>,
+    pub duration: Option<Seconds>,
     /// The length of a downloaded file, to notice that it was already cut.
-    pub media_duration: Option<f64>,
+    pub media_duration: Option<Seconds>,
 }
 
 /// Answer from the cache alone. The fields mean what they do in `Analyze`.
 #[derive(Debug, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Lookup {
-    pub video_id: Option<String>,
-    pub file_name: Option<String>,
+    pub video_id: Option<Name>,
+    pub file_name: Option<Name>,
     /// Without it, the captions are those stored last.
-    pub track_label: Option<String>,
+    pub track_label: Option<Name>,
     pub segments: Option<bool>,
     pub captions: Option<bool>,
-    pub width: Option<u32>,
-    pub sensitivity: Option<f32>,
+    pub width: Option<Width>,
+    pub sensitivity: Option<Sensitivity>,
     pub private: Option<bool>,
-    pub media_duration: Option<f64>,
+    pub media_duration: Option<Seconds>,
 }
 
 /// The viewer moved, or showed or hid the tab.
@@ -97,7 +106,7 @@ pub struct Lookup {
 pub struct Playhead {
     /// The `analyze` request that this is about.
     pub target: RequestId,
-    pub playhead: Option<f64>,
+    pub playhead: Option<Seconds>,
     pub visible: Option<bool>,
 }
 
@@ -111,11 +120,11 @@ pub struct Cancel {
 #[derive(Debug, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Correct {
-    pub video_id: String,
+    pub video_id: Name,
     pub correction: Correction,
     /// The segments that the viewer sees, to be corrected in place of the cached ones.
     pub segments: Option<Vec<Segment>>,
-    pub sensitivity: Option<f32>,
+    pub sensitivity: Option<Sensitivity>,
     pub private: Option<bool>,
 }
 
@@ -131,7 +140,7 @@ pub struct List {
 #[derive(Debug, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Forget {
-    pub video_id: String,
+    pub video_id: Name,
     /// Erase the viewer's corrections of it too.
     pub corrections: Option<bool>,
 }
@@ -206,11 +215,4 @@ fn parse_typed(body: &[u8]) -> Result<Request, Failure> {
             return Err(Failure::new(ErrorCode::UnknownType, format!("Skipline knows no request {other:?}.")));
         }
     })
-}
-
-pub fn check_video_id(video_id: &str) -> Result<(), Failure> {
-    match video_id.len() {
-        1..=MAX_VIDEO_ID_BYTES => Ok(()),
-        _ => Err(Failure::bad_request(format!("`video_id` must have 1 to {MAX_VIDEO_ID_BYTES} bytes"))),
-    }
 }

@@ -1,137 +1,81 @@
-//! A track in, an analysis out. Its two halves, segments and captions, do not depend on each other.
+//! A track in, an answer out, by way of the cache. Its two halves, segments and captions, do not depend on each other.
+//!
+//! [`Pipeline`] does one job's halves in turn. The messaging loop gives each half a thread.
 
+mod answer;
+mod breaking;
 mod choice;
+mod detected;
+mod job;
+mod laid_out;
+mod search;
 mod slot;
+mod stamp;
 
-use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
-use skipline_captions::{Language, Track};
-use skipline_engine::{Device, Engine, Error, Model};
-use skipline_linebreak::{BreakModel, ModelError, mostly_chinese};
-use skipline_models::catalog::Published;
-
+pub use answer::{Answer, Wanted, corrected};
+pub use breaking::LineBreakers;
 pub use choice::{BUILTIN, Choice, Identity};
+pub use detected::{Detected, Scores};
+pub use job::{Half, Job, Made, Options, Reading, Source};
+pub use laid_out::LaidOut;
+pub use search::{Detectors, Search};
+use skipline_engine::{Device, Engine, Model};
 pub use slot::{Loadable, Loaded, Slot};
 
-use crate::analysis::{Analysis, Caption, DeviceKind, Reason, ReasonCode, seconds};
-use crate::bilingual::Bilingual;
+use crate::cache::{Cache, Facts, Privacy};
 use crate::home::Home;
-use crate::sponsor::{self, Detector, MIN_WORDS, Probabilities};
-
-pub struct Options {
-    pub model: Choice,
-    pub line_model: Choice,
-    pub width: usize,
-    pub sensitivity: f64,
-}
 
 pub struct Pipeline {
-    engine: Engine,
-    models_dir: PathBuf,
-    detector: Slot<Detector>,
-    line_breaker: Slot<Option<Bilingual>>,
+    pub detectors: Detectors,
+    pub line_breakers: LineBreakers,
+    cache: Cache,
+    home: Home,
 }
 
 impl Pipeline {
-    /// Loads nothing and touches no GPU.
+    /// Loads nothing and touches no GPU and no file.
     pub fn new(home: &Home, device: Device) -> Self {
         let engine = Engine::new(device, home.engine_dir());
-        Self { engine, models_dir: home.models_dir(), detector: Slot::default(), line_breaker: Slot::default() }
+        let (detectors, line_breakers) = (Detectors::new(home, &engine), LineBreakers::new(home, &engine));
+        Self { detectors, line_breakers, cache: Cache::new(home, Privacy::Normal), home: home.clone() }
     }
 
-    pub fn detector(&mut self, choice: &Choice) -> Result<&mut Loaded<Detector>, Error> {
-        let choice = choice.or_installed(&[Published::Base, Published::Large], &self.models_dir);
-        self.detector.get(&choice, &self.models_dir, &self.engine)
-    }
-
-    /// `auto` is the published model only for Chinese: in English the built-in scorer is the better one.
-    pub fn line_breaker(&mut self, choice: &Choice, chinese: bool) -> Result<&mut Loaded<Option<Bilingual>>, Error> {
-        let choice = choice.or_installed(if chinese { &[Published::Bilingual] } else { &[] }, &self.models_dir);
-        self.line_breaker.get(&choice, &self.models_dir, &self.engine)
-    }
-
-    /// Also gives each word's probabilities, unless the track was not searched. `progress` gets windows done and in all.
+    /// The track is read only if the cache lacks a half; if that fails, the error is a `ReadError`.
+    /// `progress` gets the windows done and in all.
     pub fn analyze(
         &mut self,
         video_id: String,
-        (track, language): (&Track, &Language),
+        source: &Source,
         options: &Options,
         mut progress: impl FnMut(usize, usize),
-    ) -> anyhow::Result<(Analysis, Vec<Probabilities>)> {
-        let never = AtomicBool::new(false);
-        let breaker =
-            self.line_breaker(&options.line_model, mostly_chinese(track.words.iter().map(|word| &*word.text)))?;
-        let cues = breaker.lay_out(&never, |model| skipline_linebreak::cues(track, options.width, model))?;
-        let mut analysis = Analysis {
-            video_id,
-            model: None,
-            device: None,
-            adapter: None,
-            line_model: breaker.identity.name.clone(),
-            cached: false,
-            duration: seconds(track.words.iter().map(|word| word.end).max().unwrap_or(0)),
-            reason: reason_not_to_search(track, language),
-            notes: breaker.notes(),
-            segments: Vec::new(),
-            captions: cues.into_iter().map(Caption::from).collect(),
-        };
-        if analysis.reason.is_some() {
-            return Ok((analysis, Vec::new()));
+    ) -> anyhow::Result<Answer> {
+        let job = Job::new(&self.home, source, options.clone());
+        let mut answer = job.recall(&mut self.cache, video_id, Facts::default());
+        if answer.cached {
+            return Ok(answer);
         }
-
-        let loaded = self.detector(&options.model)?;
-        let mut detection = loaded.model.begin(&track.words)?;
-        while !detection.is_done() {
-            let (done, total) = detection.progress();
-            progress(done, total);
-            loaded.model.advance(&mut detection, 0, &never)?;
+        let (reading, mut search, never) = (source.read()?, Search::default(), AtomicBool::new(false));
+        if job.lacks_captions(&answer) {
+            let made = self.line_breakers.lay_out(&job, &reading, &never)?;
+            job.keep(&mut self.cache, made, &reading, &mut answer);
         }
-        let (probabilities, gpu) = (detection.probabilities(), loaded.model.model().on_gpu());
-        analysis.segments =
-            sponsor::segments(&track.words, &probabilities, loaded.model.thresholds(), options.sensitivity);
-        analysis.model = Some(loaded.identity.name.clone());
-        analysis.device = Some(if gpu.is_some() { DeviceKind::Gpu } else { DeviceKind::Cpu });
-        analysis.adapter = gpu.map(|model| model.gpu().name().to_owned());
-        analysis.notes.extend(loaded.notes());
-        Ok((analysis, probabilities))
+        while job.lacks_segments(&answer) {
+            match self.detectors.advance(&mut search, &job, &reading, 0, &never)? {
+                Some(made) => job.keep(&mut self.cache, made, &reading, &mut answer),
+                None => search.progress().into_iter().for_each(|(done, total)| progress(done, total)),
+            }
+        }
+        Ok(answer)
     }
 }
 
-pub fn reason_not_to_search(track: &Track, language: &Language) -> Option<Reason> {
-    let (code, message) = if !language.is_english() {
-        (ReasonCode::NotEnglish, format!("The detector reads only English, and this track is {language}."))
-    } else if track.words.len() < MIN_WORDS {
-        (
-            ReasonCode::TooShort,
-            format!("The detector needs {MIN_WORDS} words, and this track has {}.", track.words.len()),
-        )
-    } else {
-        return None;
-    };
-    Some(Reason { code, message })
-}
-
-impl Loaded<Detector> {
-    pub fn notes(&self) -> Vec<String> {
-        self.note.iter().cloned().chain(cpu_note("detector", self.model.model())).collect()
-    }
-}
-
-impl Loaded<Option<Bilingual>> {
-    /// Calls one of the layout functions with this model.
-    pub fn lay_out<T>(
-        &mut self,
-        cancel: &AtomicBool,
-        layout: impl FnOnce(Option<&mut dyn BreakModel>) -> Result<T, ModelError>,
-    ) -> anyhow::Result<T> {
-        let mut scoring = self.model.as_mut().map(|model| model.scoring(cancel));
-        layout(scoring.as_mut().map(|scoring| scoring as &mut dyn BreakModel)).map_err(anyhow::Error::from_boxed)
-    }
-
-    pub fn notes(&self) -> Vec<String> {
-        let on_cpu = self.model.as_ref().and_then(|model| cpu_note("line breaker", model.model()));
-        self.note.iter().cloned().chain(on_cpu).collect()
+/// The engine for one job: a private one leaves no packed weights or verdicts behind.
+fn engine_for(job: &Job, engine: &Engine) -> Engine {
+    match job.options.privacy {
+        Privacy::Normal => engine.clone(),
+        Privacy::Private => engine.without_writing(),
     }
 }
 

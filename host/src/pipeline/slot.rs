@@ -9,8 +9,8 @@ use crate::bilingual::Bilingual;
 use crate::sponsor::Detector;
 
 pub struct Slot<M> {
-    /// With the identity that was asked for, which is not the loaded one's after a fallback.
-    held: Option<(Option<Identity>, Loaded<M>)>,
+    /// With what was asked for, which is not the loaded model after a fallback.
+    held: Option<((Choice, Option<Identity>), Loaded<M>)>,
 }
 
 pub struct Loaded<M> {
@@ -27,9 +27,9 @@ pub trait Loadable: Sized {
 
 impl<M: Loadable> Slot<M> {
     pub fn get(&mut self, choice: &Choice, models_dir: &Path, engine: &Engine) -> Result<&mut Loaded<M>, Error> {
-        let wanted = M::identify(choice, models_dir).ok();
+        let wanted = (choice.clone(), M::identify(choice, models_dir).ok());
         // Dropped first, so that two models are never on the GPU at once.
-        let held = match self.held.take().filter(|(asked, _)| asked.is_some() && *asked == wanted) {
+        let held = match self.held.take().filter(|(asked, _)| *asked == wanted) {
             Some(held) => held,
             None => (wanted, load(choice, models_dir, engine)?),
         };

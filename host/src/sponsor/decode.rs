@@ -54,9 +54,12 @@ pub fn segments(
 
 fn span(words: &[Word], probabilities: &[Probabilities], run: Range<usize>, score: f64) -> Segment {
     let (start, end) = (seconds(words[run.start].start), seconds(words[run.end - 1].start) + TAIL_SECONDS);
-    let opening = words[run.clone()].iter().take(OPENING_WORDS).map(|word| word.text.as_str());
-    let opening = Vec::from_iter(opening).join(" ");
+    let opening = opening(&words[run.clone()]);
     Segment { category: majority(&probabilities[run]), start, end, score, confident: false, opening }
+}
+
+pub fn opening(words: &[Word]) -> String {
+    Vec::from_iter(words.iter().take(OPENING_WORDS).map(|word| word.text.as_str())).join(" ")
 }
 
 /// The category of the advertising class that most words prefer; of equals, the one seen first.

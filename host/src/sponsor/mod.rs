@@ -11,7 +11,7 @@ use skipline_captions::{Millis, Word};
 use skipline_engine::{BATCH_TOKENS, Engine, Error, Model, ModelSpec};
 use skipline_models::{DetectorFiles, ModelFile};
 
-pub use decode::{DEFAULT_SENSITIVITY, Thresholds, segments};
+pub use decode::{DEFAULT_SENSITIVITY, Thresholds, opening, segments};
 use meta::Meta;
 pub use windows::Detection;
 

@@ -1,0 +1,9 @@
+//! The real binary, driven over pipes as a browser drives it.
+
+mod browser;
+mod caching;
+mod endurance;
+mod faults;
+mod requests;
+mod scheduling;
+mod tracks;
