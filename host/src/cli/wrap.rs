@@ -38,7 +38,7 @@ enum Format {
 }
 
 pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
-    let read = || anyhow::Ok(String::from_utf8(read_input(&args.file)?)?);
+    let read = || anyhow::Ok(skipline_captions::decode(&read_input(&args.file)?, None)?.into_owned());
     let text = read().with_context(|| args.file.display().to_string())?;
     let passages = Vec::from_iter(text.lines());
 
