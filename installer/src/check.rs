@@ -21,30 +21,38 @@ pub struct Problem {
     pub fix: String,
 }
 
-fn reinstall(cause: String) -> Problem {
-    Problem { cause, fix: "Run `skipline install`.".to_owned() }
+impl Problem {
+    pub fn new(cause: impl ToString, fix: impl ToString) -> Self {
+        Self { cause: cause.to_string(), fix: fix.to_string() }
+    }
+
+    pub fn reinstall(cause: impl ToString) -> Self {
+        Self::new(cause, "Run `skipline install`.")
+    }
 }
 
 impl Found {
     pub fn launch(&self, slot: &Slot, layout: &Layout) -> Result<Launch, Problem> {
         let path = match slot {
             Slot::File(path) => path.clone(),
-            Slot::Registry(key) => registry::get(key).ok_or_else(|| reinstall(format!(r"HKCU\{key} is not set")))?,
+            Slot::Registry(key) => {
+                registry::get(key).ok_or_else(|| Problem::reinstall(format!(r"HKCU\{key} is not set")))?
+            }
         };
         let shown = path.display();
         let manifest = Manifest::read(&path).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => reinstall(format!("{shown} is missing")),
-            _ => reinstall(format!("{shown} cannot be read: {error}")),
+            io::ErrorKind::NotFound => Problem::reinstall(format!("{shown} is missing")),
+            _ => Problem::reinstall(format!("{shown} cannot be read: {error}")),
         })?;
         let program = manifest.path.clone();
         if !files::is_executable(&program) {
-            return Err(reinstall(format!("{shown} names {}, which is not a program", program.display())));
+            return Err(Problem::reinstall(format!("{shown} names {}, which is not a program", program.display())));
         }
         if program.canonicalize().ok() != layout.program().canonicalize().ok() {
-            return Err(reinstall(format!("{shown} names another installation, {}", program.display())));
+            return Err(Problem::reinstall(format!("{shown} names another installation, {}", program.display())));
         }
         if manifest != Manifest::new(self.family, program.clone()) {
-            return Err(reinstall(format!("{shown} is not for this version's extension")));
+            return Err(Problem::reinstall(format!("{shown} is not for this version's extension")));
         }
         let arguments = match self.family {
             Family::Chromium => vec![manifest::origin(CHROMIUM_IDS[0]).into()],
@@ -59,19 +67,14 @@ impl Found {
             Sandbox::Flatpak(application) if !flatpak_can_reach(layout, application) => {
                 let folder = quoted(&layout.home);
                 let persist = if self.family == Family::Firefox { " --persist=.mozilla" } else { "" };
-                Some(Problem {
-                    cause: "its sandbox hides Skipline's folder".to_owned(),
-                    fix: format!(
-                        "Run `flatpak override --user --filesystem={folder}{persist} {application}` and restart the browser."
-                    ),
-                })
+                let command = format!("flatpak override --user --filesystem={folder}{persist} {application}");
+                let fix = format!("Run `{command}` and restart the browser.");
+                Some(Problem::new("its sandbox hides Skipline's folder", fix))
             }
-            Sandbox::Snap(snap) if self.slots.is_empty() => Some(Problem {
-                cause: "this snap cannot start programs outside its sandbox".to_owned(),
-                fix: format!(
-                    "Use Firefox, or a build of {snap} that is not a snap; start it once and run `skipline install`."
-                ),
-            }),
+            Sandbox::Snap(snap) if self.slots.is_empty() => Some(Problem::new(
+                "this snap cannot start programs outside its sandbox",
+                format!("Use Firefox, or a {snap} that is not a snap: start it once and run `skipline install`."),
+            )),
             _ => None,
         }
     }
@@ -106,7 +109,7 @@ impl Layout {
     /// Whether the unpacked extension is the one in this program.
     pub fn check_extension(&self) -> Result<(), Problem> {
         match extension::files(&self.extension()).iter().find(|(path, contents)| !files::holds(path, contents)) {
-            Some((path, _)) => Err(reinstall(format!("{} is missing or of another version", path.display()))),
+            Some((path, _)) => Err(Problem::reinstall(format!("{} is missing or of another version", path.display()))),
             None => Ok(()),
         }
     }

@@ -11,6 +11,7 @@ use skipline_models::catalog::Published;
 
 use super::models;
 use crate::home::Home;
+use crate::pipeline::Choice;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,6 +50,11 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     writeln!(out, "Skipline {} is installed in {}", env!("CARGO_PKG_VERSION"), home.path().display())?;
     if layout.system.find_command("skipline").is_none() {
         writeln!(out, "To use it as a command, add {} to PATH.", layout.program().with_file_name("").display())?;
+    }
+    // An upgrade brings new kernels, which every model has to be proven on again.
+    let installed = Published::ALL.into_iter().filter(|model| model.is_installed(&home.models_dir()));
+    for choice in [Choice::Builtin].into_iter().chain(installed.map(Choice::Published)) {
+        models::warm(&choice, home);
     }
     if !wanted.is_empty() && agrees_to_download(&wanted, args.yes)? {
         // The product is complete without them, so a failed download is told but does not fail the install.

@@ -3,6 +3,7 @@
 mod analyze;
 mod cache;
 mod completions;
+mod doctor;
 mod format;
 mod install;
 mod models;
@@ -42,6 +43,8 @@ enum Command {
     Install(install::Args),
     /// Remove what `install` put in place, and keep your cache and corrections
     Uninstall(uninstall::Args),
+    /// Check the browsers, the models, the cache and the GPU, and say how to mend what fails
+    Doctor(doctor::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -68,6 +71,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Models(args) => models::run(args, &home),
         Command::Install(args) => install::run(args, &home),
         Command::Uninstall(args) => uninstall::run(args, &home),
+        Command::Doctor(args) => doctor::run(args, &home),
         Command::Completions(args) => completions::run(args),
     }
 }

@@ -3,14 +3,19 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
+use skipline_engine::{Device, Engine};
 use skipline_models::catalog::Published;
 use skipline_models::download::Stage;
 
+use crate::bilingual::Bilingual;
 use crate::home::Home;
+use crate::pipeline::{Choice, Loadable};
+use crate::sponsor::Detector;
 
 /// What `skipline install` offers.
 pub const RECOMMENDED: [Published; 2] = [Published::Base, Published::Bilingual];
@@ -67,7 +72,9 @@ pub fn describe(model: Published) -> String {
 }
 
 pub fn remove(model: Published, home: &Home) -> anyhow::Result<bool> {
-    model.remove(&home.models_dir()).with_context(|| format!("could not remove {model}"))
+    let was_there = model.remove(&home.models_dir()).with_context(|| format!("could not remove {model}"))?;
+    Engine::new(Device::Cpu, home.engine_dir()).sweep();
+    Ok(was_there)
 }
 
 /// Says whether all arrived. One that did not is reported, and does not stop the others.
@@ -76,7 +83,10 @@ pub fn pull_all(models: &[Published], home: &Home) -> anyhow::Result<bool> {
     let mut failed = Vec::new();
     for &model in models {
         match pull(model, home) {
-            Ok(()) => writeln!(io::stdout(), "{model} is installed, under {}.", model.licence())?,
+            Ok(()) => {
+                writeln!(io::stdout(), "{model} is installed, under {}.", model.licence())?;
+                warm(&Choice::Published(model), home);
+            }
             Err(error) => {
                 super::report(&error.context(format!("could not get {model}")));
                 failed.push(model.name());
@@ -112,4 +122,30 @@ fn pull(model: Published, home: &Home) -> anyhow::Result<()> {
     });
     bar.finish_and_clear();
     Ok(pulled?)
+}
+
+/// Imports and proves a model on the GPU now, so that the first video does not wait for that.
+pub fn warm(choice: &Choice, home: &Home) {
+    let name = choice.name();
+    let spinner = ProgressBar::new_spinner().with_message(format!("Preparing the {name} model"));
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let loaded = load(choice, home, Device::Auto);
+    spinner.finish_and_clear();
+    match loaded {
+        Ok(None) => {}
+        Ok(Some(why)) => eprintln!("The {name} model will run on the CPU: {why}."),
+        Err(error) => eprintln!("The {name} model cannot be used: {error}."),
+    }
+}
+
+/// Gives the reason if the model could not go on the GPU.
+pub fn load(choice: &Choice, home: &Home, device: Device) -> Result<Option<String>, skipline_engine::Error> {
+    let (models_dir, engine) = (home.models_dir(), Engine::new(device, home.engine_dir()));
+    Ok(if *choice == Choice::Published(Published::Bilingual) {
+        let (_, breaker) = <Option<Bilingual> as Loadable>::load(choice, &models_dir, &engine)?;
+        breaker.and_then(|breaker| breaker.model().note().map(str::to_owned))
+    } else {
+        let (_, detector) = <Detector as Loadable>::load(choice, &models_dir, &engine)?;
+        detector.model().note().map(str::to_owned)
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -39,10 +39,13 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     let models_dir = home.models_dir();
     let goes = |model: &Published| model.was_downloaded(&models_dir) || args.purge && model.is_installed(&models_dir);
     let models: Vec<_> = Published::ALL.into_iter().filter(goes).collect();
-    let data = if args.purge { data_files(home) } else { Vec::new() };
+    let mut files = files_in(&home.engine_dir(), |name| name.ends_with(".weights") || name.ends_with(".verdict"));
+    if args.purge {
+        files.extend(data_files(home));
+    }
 
     if args.dry_run {
-        let paths = models.iter().map(|model| model.folder(&models_dir)).chain(data);
+        let paths = models.iter().map(|model| model.folder(&models_dir)).chain(files);
         let removals = paths.map(|path| format!("remove {}", path.display()));
         return install::list_changes(removals.chain(plan.changes().map(ToString::to_string)));
     }
@@ -52,7 +55,7 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
         models::remove(model, home)?;
     }
     let locks = Published::ALL.map(|model| model.lock_file(&models_dir));
-    for path in data.into_iter().chain(locks).filter(|path| path.exists()) {
+    for path in files.into_iter().chain(locks).filter(|path| path.exists()) {
         fs::remove_file(&path).with_context(|| format!("could not remove {}", path.display()))?;
     }
     // These go only if nothing is left in them.
@@ -79,7 +82,10 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
 }
 
 fn data_files(home: &Home) -> Vec<PathBuf> {
-    let entries = fs::read_dir(home.path()).into_iter().flatten().flatten();
-    let is_data = |name: &str| DATA_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    entries.filter(|entry| entry.file_name().to_str().is_some_and(is_data)).map(|entry| entry.path()).collect()
+    files_in(home.path(), |name| DATA_PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
+}
+
+fn files_in(folder: &Path, is_ours: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_name().to_str().is_some_and(&is_ours)).map(|entry| entry.path()).collect()
 }

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use skipline_installer::{Os, Plan};
+use skipline_installer::{Layout, Os, Plan, home_of_this_program};
 use winreg::HKCU;
 
 use crate::Machine;
@@ -29,6 +29,15 @@ fn keys_lead_to_manifests_and_uninstall_leaves_only_other_hosts_keys() {
     assert_eq!(machine.tree(), before);
 }
 
+/// Installs this test program, and gives the command that runs one of its ignored tests from there.
+fn installed_copy(machine: &Machine, test: &str) -> Command {
+    let this_program = fs::read(env::current_exe().unwrap()).unwrap();
+    Plan::install(&machine.layout, this_program, &[]).unwrap().0.apply().unwrap();
+    let mut command = Command::new(machine.layout.program());
+    command.args(["--ignored", "--nocapture", test]);
+    command
+}
+
 #[test]
 #[ignore = "stands in for a host in the test below"]
 fn runs_until_input_ends() {
@@ -40,14 +49,8 @@ fn runs_until_input_ends() {
 fn a_running_program_is_upgraded() {
     let machine = Machine::new(Os::Windows, &[]);
     let before = machine.tree();
-    let this_program = fs::read(env::current_exe().unwrap()).unwrap();
-    Plan::install(&machine.layout, this_program, &[]).unwrap().0.apply().unwrap();
-    let mut host = Command::new(machine.layout.program())
-        .args(["--ignored", "--nocapture", "runs_until_input_ends"])
-        .stdin(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut host =
+        installed_copy(&machine, "runs_until_input_ends").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     BufReader::new(host.stderr.as_mut().unwrap())
         .lines()
         .find(|line| line.as_ref().unwrap() == "started")
@@ -59,4 +62,17 @@ fn a_running_program_is_upgraded() {
     assert!(host.wait().unwrap().success());
     machine.uninstall();
     assert_eq!(machine.tree(), before);
+}
+
+#[test]
+#[ignore = "stands in for `skipline uninstall` in the test below"]
+fn removes_its_own_installation() {
+    Plan::uninstall(&Layout::current(&home_of_this_program().unwrap()).unwrap()).unwrap().apply().unwrap();
+}
+
+#[test]
+fn the_installed_program_can_uninstall_itself() {
+    let machine = Machine::new(Os::Windows, &[]);
+    assert!(installed_copy(&machine, "removes_its_own_installation").output().unwrap().status.success());
+    assert!(!machine.layout.home.exists());
 }
