@@ -16,6 +16,7 @@ pub struct CpuModel {
 
 impl CpuModel {
     pub fn new(graph: Graph, spec: &ModelSpec) -> Result<Self, ModelError> {
+        graph.expect_inputs(&["input_ids", "attention_mask"])?;
         match graph.fixed_length("input_ids", 1) {
             Some(length) if length != spec.max_tokens => {
                 Err(graph.error(format!("the graph takes {length} tokens, where {} were expected", spec.max_tokens)))

@@ -40,6 +40,7 @@ pub struct ModelSpec {
 #[derive(Clone)]
 pub struct Engine {
     device: Device,
+    software: bool,
     store: Store,
     gpu: Arc<Mutex<Weak<Gpu>>>,
 }
@@ -59,7 +60,12 @@ enum Route {
 impl Engine {
     /// Touches neither the GPU nor `folder`, where packed weights and verdicts will be kept.
     pub fn new(device: Device, folder: PathBuf) -> Self {
-        Self { device, store: Store { folder, writable: true }, gpu: Arc::default() }
+        Self { device, software: device == Device::Gpu, store: Store { folder, writable: true }, gpu: Arc::default() }
+    }
+
+    /// Lets `Auto` take a software adapter too, so that its fallbacks can be tried on a machine with no GPU.
+    pub fn with_software_adapters(self) -> Self {
+        Self { software: true, ..self }
     }
 
     /// The same engine, leaving no trace on disk.
@@ -76,7 +82,7 @@ impl Engine {
         if let Some(gpu) = shared.upgrade().filter(|gpu| gpu.check().is_ok()) {
             return Ok(Some(gpu));
         }
-        let open = || Gpu::open(GpuOptions { software: self.insists(), baseline: false });
+        let open = || Gpu::open(GpuOptions { software: self.software, baseline: false });
         let mut opened = None;
         // A broken driver can crash as it loads, so the first opening is a trial like any other.
         self.store.verdict("open", self.insists(), || Ok(_ = opened.insert(open())))?;

@@ -32,6 +32,7 @@ impl Bilingual {
     pub fn load(files: &LineBreakerFiles, engine: &Engine) -> Result<Self, Error> {
         let (tokenizer, [first, last, pad]) = Tokenizer::from_vocabulary(&files.vocabulary)?;
         let head = Graph::load(&files.head)?;
+        head.expect_inputs(&["gathered_hidden", "gap_feature"])?;
         let spec = ModelSpec { file: files.encoder.clone(), max_tokens: MAX_CHUNK_TOKENS + 2, first, last, pad };
         Ok(Self { tokenizer, first, last, encoder: engine.load(spec)?, head })
     }

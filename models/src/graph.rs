@@ -49,6 +49,10 @@ impl Graph {
         Ok(Self { model, name: file.to_string() })
     }
 
+    pub fn expect_inputs(&self, names: &[&str]) -> Result<(), ModelError> {
+        names.iter().try_for_each(|name| self.node(name).map(drop))
+    }
+
     /// The length of an input's axis, if the graph fixes it.
     pub fn fixed_length(&self, input: &str, axis: usize) -> Option<usize> {
         match self.model.node_info(self.model.find_node(input)?)?.shape()?.get(axis)? {

@@ -6,15 +6,15 @@ use rten_onnx::onnx::{AttributeProto, GraphProto, NodeProto};
 
 pub const TOKENS: &str = "input_ids";
 
-/// Operators that pass their first input's numbers on in the same order.
-const TRANSPARENT: [&str; 8] =
-    ["Cast", "CastLike", "Dropout", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"];
+/// Operators that pass their first input's numbers on unchanged.
+const TRANSPARENT: [&str; 9] =
+    ["Cast", "CastLike", "Dropout", "Flatten", "Identity", "Reshape", "Squeeze", "Transpose", "Unsqueeze"];
 
 pub struct Topology<'a> {
     /// The values that depend on which tokens were given, and not merely on how many, with the operator that
     /// makes each. All others are side values: weights, masks and tables.
     producers: HashMap<&'a str, Node<'a>>,
-    /// For a token value, the same numbers before any reshaping or casting.
+    /// For a token value, the same numbers before any reshaping, transposing or casting.
     sources: HashMap<&'a str, &'a str>,
 }
 
