@@ -12,12 +12,12 @@ const FIRST_RECONNECT_SECONDS = 1;
 
 export class CaptionFeed {
   changed = new Emitter();
-  /** Undefined whenever the captions are the site's to draw. @type {Result | undefined} */
-  result;
 
   #source;
   #loading;
-  /** What `result` is, or is going to be. */
+  /** @type {Result | undefined} */
+  #result;
+  /** What that is, or is going to be. */
   #wanted = "";
   /** @type {"loading" | "failing" | "loaded"} */
   #state = "loading";
@@ -28,9 +28,22 @@ export class CaptionFeed {
     this.#loading = new Latest(signal);
     source.changed.on(() => this.#followChoice(), signal);
     settingsChanged.on(() => this.#followChoice(), signal);
-    source.trackOffered?.on(() => this.retry(), signal);
-    hostLost.on(() => this.#state === "loaded" && this.#load(FIRST_RECONNECT_SECONDS), signal);
+    source.siteAskedForTrack?.on(() => {
+      this.retry();
+      this.changed.emit();
+    }, signal);
+    hostLost.on(() => this.#state === "loaded" && this.#siteCanDraw() && this.#load(FIRST_RECONNECT_SECONDS), signal);
     this.#followChoice();
+  }
+
+  /** Undefined whenever the captions are the site's to draw. */
+  get result() {
+    const isLeftToSite = this.#result?.layout?.fits && this.#siteCanDraw();
+    return isLeftToSite || !this.#result?.runs.length ? undefined : this.#result;
+  }
+
+  #siteCanDraw() {
+    return this.#source.hasOwnCaptions && !this.#source.siteLacksTrack?.();
   }
 
   retry() {
@@ -68,8 +81,7 @@ export class CaptionFeed {
 
   /** @param {Result | undefined} result */
   #show(result) {
-    const isLeftToSite = result?.layout?.fits && this.#source.hasOwnCaptions;
-    this.result = isLeftToSite || !result?.runs.length ? undefined : result;
+    this.#result = result;
     this.changed.emit();
   }
 }

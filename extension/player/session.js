@@ -66,9 +66,9 @@ export class Session {
       this.#correct(command.correction);
     } else if (command.type === "seek") {
       if (this.source.playsVideo()) this.source.video.currentTime = command.time;
-    } else if (this.#trouble) {
+    } else {
       this.#parts?.feed.retry();
-      this.#load();
+      if (this.#trouble) this.#load();
     }
   }
 
@@ -96,7 +96,7 @@ export class Session {
     source.changed.on(clearControls, signal);
     clearControls();
 
-    source.trackOffered?.on(() => this.#trouble?.code === "track_unavailable" && this.#load(), signal);
+    source.siteAskedForTrack?.on(() => this.#trouble?.code === "track_unavailable" && this.#load(), signal);
     listen(window, ["online"], () => this.obey({ type: "retry" }), signal);
     settingsChanged.on((names) => {
       if (names.includes("sensitivity") || names.includes("model")) this.#load();

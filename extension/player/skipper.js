@@ -13,6 +13,9 @@ import { Wishes } from "./wishes.js";
 /** A shorter rest is left to play, so a seek that lands a little short is not repeated. */
 const SHORTEST_JUMP_SECONDS = 0.5;
 
+/** A change of quality passes through time 0. Only if the video plays this far has it really started over. */
+const RELOAD_SECONDS = 0.25;
+
 export class Skipper {
   /** The spans that will be jumped have changed. */
   changed = new Emitter();
@@ -74,8 +77,8 @@ export class Skipper {
     const { video } = this.#source;
     if (!this.#source.playsVideo()) return this.#enter(undefined);
     const time = this.#clock.now();
-    const isReloading = time === 0 && this.#clock.position > 1;
-    if (video.seeking || video.readyState < video.HAVE_CURRENT_DATA || isReloading) return;
+    if (video.seeking || video.readyState < video.HAVE_CURRENT_DATA) return;
+    if (time === 0 && this.#clock.position > 1) return this.#wakeAt(RELOAD_SECONDS);
 
     const edges = this.#stretches.flatMap(({ start, end }) => [start, end]);
     this.#wakeAt(Math.min(...edges.filter((edge) => edge > time)));
@@ -160,8 +163,6 @@ export class Skipper {
   /** @param {Span} span @param {number} seconds @param {1 | -1} skips */
   #count(span, seconds, skips) {
     this.#counted = skips > 0 ? [...this.#counted, span] : this.#counted.filter((counted) => counted !== span);
-    // After an update of the extension, an open tab goes on skipping but can no longer reach it.
-    if (chrome.runtime?.id)
-      chrome.runtime.sendMessage({ type: "saved", seconds: seconds * skips, skips }).catch(() => {});
+    chrome.runtime.sendMessage({ type: "saved", seconds: seconds * skips, skips }).catch(() => {});
   }
 }

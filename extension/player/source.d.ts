@@ -61,6 +61,8 @@ export interface Source {
 
   /** The tracks, the ad state or the layout may have changed. */
   readonly changed: Emitter;
-  /** A track that could not be had may be worth asking for again. */
-  readonly trackOffered?: Emitter;
+  /** The site's own request for captions has ended. A track that we could not get may be within reach now. */
+  readonly siteAskedForTrack?: Emitter;
+  /** Whether that request failed, so that the site has nothing to draw. */
+  siteLacksTrack?(): boolean;
 }

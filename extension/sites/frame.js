@@ -19,7 +19,11 @@ export async function runInFrame(watch) {
   chrome.runtime.onConnect.addListener((port) => {
     if (port.name === "popup") servePopup(port, () => session, changed);
   });
+  // Chrome leaves this script running when the extension is switched off or updated.
+  const isOrphan = () => !chrome.runtime?.id;
+  listen(window, ["timeupdate"], () => isOrphan() && current.next());
   watch((makeSource) => {
+    if (isOrphan()) return;
     const signal = current.next();
     session = makeSource && new Session(makeSource(signal), signal);
     session?.changed.on(() => changed.emit(), signal);

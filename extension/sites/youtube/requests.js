@@ -9,8 +9,8 @@ const REMEMBERED = 20;
 /** The player asked for a track. */
 export const playerAsked = new Emitter();
 
-/** @type {string[]} */
-let addresses = [];
+/** The latest first. @type {PerformanceResourceTiming[]} */
+let requests = [];
 /** @type {Set<string>} */
 const ownAddresses = new Set();
 
@@ -19,7 +19,7 @@ export function observeRequests() {
     for (const entry of /** @type {PerformanceResourceTiming[]} */ (entries.getEntries())) {
       if (!entry.name.includes(TIMED_TEXT.path)) continue;
       if (entry.initiatorType !== "xmlhttprequest" && ownAddresses.has(entry.name)) continue;
-      addresses = [entry.name, ...addresses].slice(0, REMEMBERED);
+      requests = [entry, ...requests].slice(0, REMEMBERED);
       playerAsked.emit();
     }
   }).observe({ type: "resource", buffered: true });
@@ -27,7 +27,18 @@ export function observeRequests() {
 
 /** The address that the player last used for this video. It carries the token. @param {string} id */
 export function observedAddress(id) {
-  return addresses.map((address) => captionAddress(address, id)).find(Boolean);
+  return captionAddress(lastRequest(id)?.name, id);
+}
+
+/** @param {string} id */
+export function hasLastRequestFailed(id) {
+  const request = lastRequest(id);
+  return request !== undefined && (request.responseStatus !== 200 || request.decodedBodySize === 0);
+}
+
+/** @param {string} id */
+function lastRequest(id) {
+  return requests.find(({ name }) => captionAddress(name, id));
 }
 
 /** @param {URL} url @param {AbortSignal} signal */

@@ -4,7 +4,7 @@ import { Emitter, listen } from "../../shared/events.js";
 import { callPlayer } from "./bridge.js";
 import { CALLS, PLAYER_CLASSES, SELECTORS, readAddress } from "./facts.js";
 import { isEntryFor, playingId } from "./player.js";
-import { playerAsked } from "./requests.js";
+import { hasLastRequestFailed, playerAsked } from "./requests.js";
 import { TrackFetcher } from "./routes.js";
 
 /** @import { Source, Span } from "../../player/source" */
@@ -16,7 +16,7 @@ const STITCHED_AD_SECONDS = 1;
 /** @implements {Source} */
 export class YouTubeSource {
   changed = new Emitter();
-  trackOffered = playerAsked;
+  siteAskedForTrack = playerAsked;
   hasOwnCaptions = true;
   isClip = readAddress(new URL(location.href)).isClip;
 
@@ -105,6 +105,10 @@ export class YouTubeSource {
     if (this.#fetcher.isBorrowing || this.#find(SELECTORS.captionButton)?.ariaPressed === "false") return undefined;
     const entry = callPlayer(this.#player, CALLS.track);
     return this.#track(this.#about.tracks.find((track) => isEntryFor(entry, track)));
+  }
+
+  siteLacksTrack() {
+    return hasLastRequestFailed(this.#about.id);
   }
 
   /** @param {CaptionTrack | undefined} track */

@@ -24,6 +24,8 @@ export function newVideo(options) {
     stallAt: undefined,
     /** The routes whose addresses are refused: `player`, `audio`, `api`. */
     deadRoutes: [],
+    /** No caption request succeeds, the player's included. */
+    isDown: false,
     /** Answers to the extension's next caption requests: a status, `"html"`, or a promise to wait for. */
     faults: [],
     /** Each caption request: `{ route, vssId, byPlayer, at }`. */
@@ -66,6 +68,7 @@ export async function timedText(video, query, byPlayer) {
   const vssId = `${query.get("kind") === "asr" ? "a" : ""}.${query.get("lang")}`;
   video.requests.push({ route, vssId, byPlayer, at: Date.now() });
 
+  if (video.isDown) return { status: 503, body: "" };
   const fault = byPlayer ? undefined : await video.faults.shift();
   if (typeof fault === "number") return { status: fault, body: "" };
   if (fault === "html") return { type: "text/html", body: "<html><body>Sorry...</body></html>" };

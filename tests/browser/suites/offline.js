@@ -3,7 +3,7 @@ import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { mediaFile } from "../site/media.js";
-import { SOURDOUGH, asWebVtt } from "../site/tracks.js";
+import { SOURDOUGH, asWebVtt, written } from "../site/tracks.js";
 import { until } from "../support/wait.js";
 
 export default (world) => {
@@ -31,7 +31,7 @@ export default (world) => {
 
   it("skips and captions a cached video with the caption route dead", async () => {
     const video = await cachedVideo();
-    Object.assign(video, { deadRoutes: ["player", "audio", "api"], captionsOn: "a.en", requests: [] });
+    Object.assign(video, { isDown: true, captionsOn: "a.en", requests: [] });
     const tab = await world.watch(video);
     await tab.untilMarks(1);
     await tab.seek(1);
@@ -41,6 +41,13 @@ export default (world) => {
       video.requests.filter(({ byPlayer }) => !byPlayer),
       [],
     );
+  });
+
+  it("draws even a cached track that fits, when the site cannot get it", async () => {
+    const video = await cachedVideo({ tracks: [written("en", "Short and sweet.")] });
+    const tab = await world.watch(Object.assign(video, { isDown: true, captionsOn: ".en" }));
+    await tab.seek(1);
+    await tab.untilLines(["Short and sweet."]);
   });
 
   it("plays a downloaded file from the cache, by the id in its name, with the browser offline", async () => {

@@ -84,7 +84,7 @@ export class Captions {
     request.open("GET", url);
     request.setRequestHeader("x-player", "1");
     request.onload = () => {
-      if (this.track === track) this.#events = JSON.parse(request.responseText).events;
+      if (this.track === track && request.status === 200) this.#events = JSON.parse(request.responseText).events;
       this.#draw();
     };
     request.send();
