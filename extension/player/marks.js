@@ -32,13 +32,19 @@ export class Marks {
   #draw() {
     const source = this.#source;
     if (this.#segments.length === 0 || !source.playsVideo()) return this.#element.remove();
-    const bar = source.seekBar?.() ?? { element: this.#stage, place: (time) => Math.min(1, time / source.duration) };
+    const bar = source.seekBar?.() ?? {
+      element: this.#stage,
+      place: ({ start, end }) => ({ start: start / source.duration, end: Math.min(1, end / source.duration) }),
+    };
     if (this.#element.parentNode !== bar.element) bar.element.append(this.#element);
 
-    const marks = this.#segments.map(({ category, confident, start, end }) => ({
-      attributes: { "data-category": category, "data-unsure": !confident },
-      style: { left: `${bar.place(start) * 100}%`, right: `${100 - bar.place(end) * 100}%` },
-    }));
+    const marks = this.#segments.map((segment) => {
+      const { start, end } = bar.place(segment);
+      return {
+        attributes: { "data-category": segment.category, "data-unsure": !segment.confident },
+        style: { left: `${start * 100}%`, right: `${100 - end * 100}%` },
+      };
+    });
     if (JSON.stringify(marks) === this.#drawn) return;
     this.#drawn = JSON.stringify(marks);
     fill(

@@ -21,8 +21,8 @@ export interface Track {
 
 export interface SeekBar {
   element: Element;
-  /** Where a time lies along the bar, from 0 to 1. */
-  place(time: number): number;
+  /** Where a span lies along the bar, from 0 to 1. */
+  place(span: Span): Span;
 }
 
 export interface Source {

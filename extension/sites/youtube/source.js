@@ -148,7 +148,11 @@ export class YouTubeSource {
     const chapters = [...(element.querySelector(SELECTORS.chapterList)?.querySelectorAll(SELECTORS.chapter) ?? [])].map(
       (chapter) => chapter.getBoundingClientRect(),
     );
-    return { element, place: (/** @type {number} */ time) => placeAmong(chapters, bar, time / this.duration) };
+    const place = (/** @type {Span} */ { start, end }) => ({
+      start: placeAmong(chapters, bar, start / this.duration, -0.5),
+      end: placeAmong(chapters, bar, end / this.duration, 0.5),
+    });
+    return { element, place };
   }
 
   /** @param {Span} [span] */
@@ -157,9 +161,10 @@ export class YouTubeSource {
     const bar = theirs && span && this.seekBar();
     if (!bar) return Boolean(theirs && !span);
     const { left, width } = bar.element.getBoundingClientRect();
+    const { start, end } = bar.place(span);
     return [...theirs.querySelectorAll(SELECTORS.sponsorBlockMarks)].some((mark) => {
       const box = mark.getBoundingClientRect();
-      return box.left < left + bar.place(span.end) * width && box.right > left + bar.place(span.start) * width;
+      return box.left < left + end * width && box.right > left + start * width;
     });
   }
 }
@@ -167,12 +172,13 @@ export class YouTubeSource {
 /**
  * No time passes in the gaps between chapters.
  * @param {DOMRect[]} chapters @param {DOMRect} bar @param {number} share Of the video's length.
+ * @param {number} slack Pixels added to a chapter, which decide the side of a gap that a time on its edge takes.
  */
-function placeAmong(chapters, bar, share) {
+function placeAmong(chapters, bar, share, slack) {
   const total = chapters.reduce((sum, { width }) => sum + width, 0);
   let rest = share * total;
   for (const { left, width } of chapters) {
-    if (rest < width) return (left + rest - bar.left) / bar.width;
+    if (rest < width + slack) return (left + rest - bar.left) / bar.width;
     rest -= width;
   }
   return Math.min(1, share);

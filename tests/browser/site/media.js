@@ -27,6 +27,8 @@ const RECIPES = {
 export function mediaFile(name) {
   const recipe = [
     ...RECIPES[name],
+    "-threads",
+    1,
     "-pix_fmt",
     "yuv420p",
     "-c:v",
@@ -41,7 +43,7 @@ export function mediaFile(name) {
   const path = join(tmpdir(), `skipline-${createHash("sha256").update(recipe.join()).digest("hex").slice(0, 16)}.webm`);
   if (!existsSync(path)) {
     const unfinished = `${path}.${process.pid}`;
-    execFileSync("ffmpeg", ["-v", "error", "-y", ...recipe, "-f", "webm", unfinished]);
+    execFileSync("ffmpeg", ["-v", "error", "-y", "-filter_threads", "1", ...recipe, "-f", "webm", unfinished]);
     renameSync(unfinished, path);
   }
   return path;

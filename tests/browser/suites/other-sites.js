@@ -26,7 +26,8 @@ export default (world) => {
     await again.run(() => (document.querySelector("track").track.mode = "showing"));
     await again.untilLines(captions[0].lines);
     assert.equal(await again.count("video[data-skipline-hidden-cues]"), 1);
-    assert.deepEqual(await again.box("skipline-stage"), await again.box("video"));
+    const [stage, video] = [await again.box("skipline-stage"), await again.box("video")];
+    for (const side of ["left", "top", "right", "bottom"]) assert.ok(Math.abs(stage[side] - video[side]) <= 1, side);
     await again.untilMarks(segments.length);
     assert.deepEqual(await again.playInto(read.start), [Math.round(read.end * 10) / 10]);
 

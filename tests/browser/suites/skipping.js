@@ -143,7 +143,7 @@ export default (world) => {
       const { played } = document.querySelector("video");
       return Array.from({ length: played.length }, (_, n) => played.end(n));
     });
-    assert.ok(played[0] > 9.5 && played[1] > 59.8, `no skip came early: ${played}`);
+    assert.ok(played[0] > 9.5 && played.some((end) => end > 59.8 && end < 79), `no skip came early: ${played}`);
   });
 
   it("skips in a hidden, muted tab", async () => {

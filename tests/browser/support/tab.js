@@ -13,8 +13,13 @@ export class Tab {
     return this.frame.evaluate(script, ...args);
   }
 
-  until(script, ...args) {
-    return until(() => this.run(script, ...args), `${script} with ${JSON.stringify(args)}`);
+  async until(script, ...args) {
+    try {
+      return await until(() => this.run(script, ...args), `${script} with ${JSON.stringify(args)}`);
+    } catch (error) {
+      const seen = () => [location.href, document.querySelector("video")?.currentTime, document.body?.innerText];
+      throw new Error(`${error.message}\nThe page shows ${JSON.stringify(await this.run(seen))}`, { cause: error });
+    }
   }
 
   /** The text of the first element that matches, once it is shown. */

@@ -24,7 +24,9 @@ export class World {
     for (const folder of [profile, join(home, ".mozilla/firefox")]) mkdirSync(folder, { recursive: true });
     const env = {
       PATH: process.env.PATH,
+      LANG: "C.UTF-8",
       HOME: home,
+      XDG_RUNTIME_DIR: home,
       SKIPLINE_HOME: join(home, "skipline"),
       HF_ENDPOINT: `http://127.0.0.1:${this.site.port}`,
     };
@@ -91,9 +93,11 @@ export class World {
     return tab;
   }
 
-  /** Opens a video's page, paused at the start. */
-  async watch(video, options) {
-    return (await this.open(`${YOUTUBE}/watch?v=${video.id}`, options)).watch();
+  /** Opens a video's page, paused at the start, and waits until the extension has taken it up. */
+  async watch(video) {
+    const tab = await this.open(`${YOUTUBE}/watch?v=${video.id}`);
+    await tab.untilCount("skipline-stage", 1);
+    return tab.watch();
   }
 
   /** A new video with these segments, open and marked. */
