@@ -4,6 +4,8 @@ pub const MAX_TRACK_BYTES: usize = 64 << 20;
 pub const MAX_HOURS: u32 = 48;
 /// Bounds memory, which the size alone does not: a word of two bytes takes about seventy once read.
 pub const MAX_WORDS: usize = 2_000_000;
+/// The same for text without spaces. Two days of speech are 3 to 8 MB.
+pub const MAX_TEXT_BYTES: usize = 16 << 20;
 /// How deep JSON and XML may nest.
 pub const MAX_DEPTH: usize = 64;
 
@@ -23,7 +25,7 @@ pub enum ReadError {
     TooLarge,
     #[error("the track runs past the limit of {MAX_HOURS} hours")]
     TooLong,
-    #[error("the track holds more than the limit of {} million words or cues", MAX_WORDS / 1_000_000)]
+    #[error("the track holds more than the limit of {} million words or cues, or {} MiB of text", MAX_WORDS / 1_000_000, MAX_TEXT_BYTES >> 20)]
     TooManyWords,
     #[error("the track is nested deeper than the limit of {MAX_DEPTH} levels")]
     TooDeep,

@@ -20,7 +20,7 @@ pub mod write;
 
 pub use cue::Cue;
 pub use encoding_rs::Encoding;
-pub use error::{MAX_DEPTH, MAX_HOURS, MAX_TRACK_BYTES, MAX_WORDS, ReadError};
+pub use error::{MAX_DEPTH, MAX_HOURS, MAX_TEXT_BYTES, MAX_TRACK_BYTES, MAX_WORDS, ReadError};
 pub use language::{Language, language_of};
 pub use read::{decode, read, read_str};
 pub use track::{Gap, Millis, Origin, Track, Word};

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::{MAX_TRACK_BYTES, ReadError, Track, formats, origin, rolling, text, words};
+use crate::{MAX_TEXT_BYTES, MAX_TRACK_BYTES, ReadError, Track, formats, origin, rolling, text, words};
 
 /// How much text the encoding is guessed from. The guesser reads a few megabytes a second.
 const ENCODING_SAMPLE_BYTES: usize = 256 << 10;
@@ -36,6 +36,9 @@ pub fn read_str(text: &str) -> Result<Track, ReadError> {
     let mut blocks = document.blocks;
     let rolled = rolling::merge_highlights(&mut blocks) | rolling::unroll(&mut blocks);
     blocks.retain(|block| !text::is_blank(&block.text));
+    if blocks.iter().map(|block| block.text.len()).sum::<usize>() > MAX_TEXT_BYTES {
+        return Err(ReadError::TooManyWords);
+    }
     let origin = document.origin.unwrap_or_else(|| origin::judge(&blocks, rolled));
     blocks.sort_by_key(|block| block.start);
     // Styled tracks draw a cue several times over, for its outline and shadow.

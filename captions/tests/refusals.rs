@@ -3,7 +3,7 @@
 mod common;
 
 use common::{srt_of, text};
-use skipline_captions::{MAX_DEPTH, MAX_TRACK_BYTES, MAX_WORDS, ReadError, read, read_str};
+use skipline_captions::{MAX_DEPTH, MAX_TEXT_BYTES, MAX_TRACK_BYTES, MAX_WORDS, ReadError, read, read_str};
 
 #[track_caller]
 fn assert_all_refused(files: &[&str], error: ReadError) {
@@ -62,7 +62,7 @@ fn past_the_size_or_the_count() {
     assert_eq!(read(&vec![b' '; MAX_TRACK_BYTES + 1], None), Err(ReadError::TooLarge));
     let words = srt_of(&[&"a ".repeat(MAX_WORDS + 1)]);
     let events = format!("{{\"events\":[{}{{}}]}}", "{},".repeat(MAX_WORDS));
-    assert_all_refused(&[&words, &events], ReadError::TooManyWords);
+    assert_all_refused(&[&words, &events, &srt_of(&[&"a".repeat(MAX_TEXT_BYTES + 1)])], ReadError::TooManyWords);
 }
 
 #[test]
