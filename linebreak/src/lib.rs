@@ -19,6 +19,7 @@ mod width;
 pub use cues::cues;
 pub use greedy::wrap_greedy;
 pub use model::{BreakModel, MAX_CHUNK_TOKENS, ModelError};
+pub use rules::closes_sentence;
 pub use script::mostly_chinese;
 pub use search::wrap;
 pub use width::{DEFAULT_WIDTH, MAX_WIDTH, MIN_WIDTH, columns};

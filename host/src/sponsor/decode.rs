@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use skipline_captions::Word;
 
-use super::{CLASSES, Probabilities};
+use super::edges::best_runs;
+use super::{CLASSES, Probabilities, advertising};
 use crate::analysis::{Category, Segment, seconds};
 
 pub const DEFAULT_SENSITIVITY: f64 = 0.5;
@@ -21,6 +22,8 @@ pub struct Thresholds {
     pub low: f64,
     /// The score from which a segment is jumped without asking.
     pub confident: f64,
+    /// Without one, a read ends at its first word under `low`, as the published detectors have it.
+    pub edge_cost: Option<f64>,
 }
 
 /// `sensitivity` runs from 0 (rather hear a second of advertising) to 1 (rather lose a second of content). It
@@ -32,16 +35,12 @@ pub fn segments(
     sensitivity: f64,
 ) -> Vec<Segment> {
     let low = (thresholds.low * (1.5 - sensitivity)).min(thresholds.high);
-    let advertising =
-        Vec::from_iter(probabilities.iter().map(|row| row[1..].iter().copied().map(f64::from).sum::<f64>()));
-    let (mut spans, mut first) = (Vec::new(), 0);
-    for run in advertising.chunk_by(|a, b| (*a >= low) == (*b >= low)) {
-        if run.iter().any(|&probability| probability >= thresholds.high) {
-            let score = run.iter().sum::<f64>() / run.len() as f64;
-            spans.push(span(words, probabilities, first..first + run.len(), score));
-        }
-        first += run.len();
-    }
+    let runs = match thresholds.edge_cost {
+        Some(edge_cost) => best_runs(words, probabilities, low, edge_cost),
+        None => runs_reaching(probabilities, low),
+    };
+    let is_read = |run: &Range<usize>| probabilities[run.clone()].iter().any(|row| advertising(row) >= thresholds.high);
+    let mut spans = Vec::from_iter(runs.into_iter().filter(is_read).map(|run| span(words, probabilities, run)));
     spans.sort_by(|a, b| a.start.total_cmp(&b.start));
     spans.dedup_by(|next, last| merge(last, next));
     spans.retain(|span| span.end - span.start >= MIN_SECONDS);
@@ -52,7 +51,19 @@ pub fn segments(
     spans
 }
 
-fn span(words: &[Word], probabilities: &[Probabilities], run: Range<usize>, score: f64) -> Segment {
+fn runs_reaching(probabilities: &[Probabilities], low: f64) -> Vec<Range<usize>> {
+    let (mut runs, mut first) = (Vec::new(), 0);
+    for run in probabilities.chunk_by(|a, b| (advertising(a) >= low) == (advertising(b) >= low)) {
+        if advertising(&run[0]) >= low {
+            runs.push(first..first + run.len());
+        }
+        first += run.len();
+    }
+    runs
+}
+
+fn span(words: &[Word], probabilities: &[Probabilities], run: Range<usize>) -> Segment {
+    let score = probabilities[run.clone()].iter().map(advertising).sum::<f64>() / run.len() as f64;
     let (start, end) = (seconds(words[run.start].start), seconds(words[run.end - 1].start) + TAIL_SECONDS);
     let opening = opening(&words[run.clone()]);
     Segment { category: majority(&probabilities[run]), start, end, score, confident: false, opening }
@@ -96,7 +107,8 @@ mod tests {
         let word = |at| Word { text: "w".into(), start: at * 1000, end: at * 1000, gap: Gap::Space };
         let words = Vec::from_iter((0..advertising.len() as u32).map(word));
         let rows = Vec::from_iter(advertising.iter().map(|p| [1.0 - p.abs(), 0.0, p.max(0.0), 0.0, (-p).max(0.0)]));
-        let found = segments(&words, &rows, Thresholds { high: 0.7, low: 0.3, confident: 0.8 }, sensitivity);
+        let found =
+            segments(&words, &rows, Thresholds { high: 0.7, low: 0.3, confident: 0.8, edge_cost: None }, sensitivity);
         found.into_iter().map(|segment| (segment.category, segment.start, segment.end, segment.confident)).collect()
     }
 

@@ -1,6 +1,7 @@
 //! The sponsor detector: words in, a probability per word and class out, then segments.
 
 mod decode;
+mod edges;
 mod meta;
 mod windows;
 
@@ -14,6 +15,7 @@ use skipline_models::{DetectorFiles, ModelFile};
 pub use decode::{DEFAULT_SENSITIVITY, Thresholds, opening, segments};
 use meta::Meta;
 pub use windows::Detection;
+use windows::Owner;
 
 use crate::tokenizer::Tokenizer;
 
@@ -23,6 +25,11 @@ pub const CLASSES: usize = 5;
 pub const MIN_WORDS: usize = 50;
 
 pub type Probabilities = [f32; CLASSES];
+
+/// The probability that a word is advertising of either category.
+pub fn advertising(row: &Probabilities) -> f64 {
+    row[1..].iter().copied().map(f64::from).sum()
+}
 
 pub struct Detector {
     meta: Meta,
@@ -54,9 +61,13 @@ impl Detector {
     /// Tokenizes the words and cuts the windows. Nothing is computed yet.
     pub fn begin(&self, words: &[Word]) -> Result<Detection, Error> {
         let (mut rows, mut owners) = (Vec::new(), Vec::new());
+        let mut previous = None;
         for (word, owner) in words.iter().zip(0..) {
+            let interval = previous.replace(word.start).map_or(Millis::MAX, |start| word.start.saturating_sub(start));
+            rows.extend(self.meta.pause_row(interval));
+            owners.resize(rows.len(), Owner::PauseBefore(owner));
             rows.extend(self.tokenizer.encode(&word.text)?.into_iter().map(|id| self.meta.row(id)));
-            owners.resize(rows.len(), owner);
+            owners.resize(rows.len(), Owner::Word(owner));
         }
         Ok(Detection::new(rows, owners, words, &self.meta))
     }

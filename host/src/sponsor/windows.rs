@@ -7,12 +7,27 @@ use skipline_captions::{Millis, Word};
 use super::{CLASSES, Meta, Probabilities};
 
 pub struct Detection {
-    /// Embedding rows, and the word that each belongs to.
+    /// Embedding rows, and what each stands for.
     rows: Vec<u32>,
-    owners: Vec<u32>,
+    owners: Vec<Owner>,
     words: usize,
     windows: Vec<Window>,
     centre_weighted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    Word(u32),
+    PauseBefore(u32),
+}
+
+impl Owner {
+    fn word(self) -> Option<u32> {
+        match self {
+            Self::Word(word) => Some(word),
+            Self::PauseBefore(_) => None,
+        }
+    }
 }
 
 struct Window {
@@ -24,11 +39,14 @@ struct Window {
 }
 
 impl Detection {
-    pub(super) fn new(rows: Vec<u32>, owners: Vec<u32>, words: &[Word], meta: &Meta) -> Self {
+    pub(super) fn new(rows: Vec<u32>, owners: Vec<Owner>, words: &[Word], meta: &Meta) -> Self {
         let mut windows = Vec::new();
         for start in (0..rows.len()).step_by(meta.step()) {
             let end = rows.len().min(start + meta.window());
-            let time = |token: usize| words[owners[token] as usize].start;
+            let time = |token: usize| {
+                let (Owner::Word(word) | Owner::PauseBefore(word)) = owners[token];
+                words[word as usize].start
+            };
             windows.push(Window { tokens: start..end, times: (time(start), time(end - 1)), opinions: None });
             if end == rows.len() {
                 break;
@@ -61,7 +79,7 @@ impl Detection {
         }
         let mut means = Vec::from_iter(sums.into_iter().map(|(sum, total)| sum.map(|sum| sum / f32::max(total, 1e-9))));
         // A word that the tokenizer drops, such as `>>`, goes with the word before it, or else the first.
-        let mut owners = self.owners.iter().map(|&owner| owner as usize).peekable();
+        let mut owners = self.owners.iter().filter_map(|owner| Some(owner.word()? as usize)).peekable();
         let mut last = owners.peek().copied();
         for word in 0..self.words {
             while let Some(owner) = owners.next_if_eq(&word) {
@@ -87,7 +105,8 @@ impl Detection {
         let owners = &self.owners[self.windows[window].tokens.clone()];
         let weight = |at: usize| if self.centre_weighted { (at + 1).min(owners.len() - at) as f32 } else { 1.0 };
         let firsts = (0..owners.len()).filter(|&at| at == 0 || owners[at] != owners[at - 1]);
-        self.windows[window].opinions = Some(firsts.map(|at| (owners[at], weight(at), softmax(logits[at]))).collect());
+        let opinions = firsts.filter_map(|at| Some((owners[at].word()?, weight(at), softmax(logits[at]))));
+        self.windows[window].opinions = Some(opinions.collect());
     }
 
     fn missing(&self) -> impl DoubleEndedIterator<Item = (usize, &Window)> {
@@ -114,7 +133,12 @@ mod tests {
             "cls_token_id": 0, "sep_token_id": 0, "pad_token_id": 0}"#;
         let word = |at| Word { text: "w".into(), start: at * 1000, end: at * 1000, gap: Gap::Space };
         let words = Vec::from_iter((0..words).map(word));
-        Detection::new(vec![0; owners.len()], owners.to_vec(), &words, &serde_json::from_str(meta).unwrap())
+        Detection::new(
+            vec![0; owners.len()],
+            owners.iter().copied().map(Owner::Word).collect(),
+            &words,
+            &serde_json::from_str(meta).unwrap(),
+        )
     }
 
     fn certain(classes: &[usize]) -> Vec<[f32; CLASSES]> {
@@ -130,6 +154,15 @@ mod tests {
         let [third, fourth] = [[0.0, 0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 0.0, 1.0]];
         let expected = [[1.0, 0.0, 0.0, 0.0, 0.0], [0.0, 0.5, 0.5, 0.0, 0.0], third, third, fourth];
         assert_eq!(detection.probabilities(), expected);
+    }
+
+    #[test]
+    fn a_pause_speaks_for_no_word_and_a_centred_opinion_counts_for_more() {
+        let mut detection = detection(&[0, 1, 2, 2, 3, 4], 5);
+        (detection.owners[2], detection.centre_weighted) = (Owner::PauseBefore(2), true);
+        detection.record(0, &certain(&[0, 0, 4, 1]));
+        detection.record(1, &certain(&[4, 2, 0, 0]));
+        assert_eq!(detection.probabilities()[2], [0.0, 1.0 / 3.0, 2.0 / 3.0, 0.0, 0.0]);
     }
 
     #[test]
