@@ -3,13 +3,12 @@
 #[expect(dead_code)]
 #[path = "../tests/messaging/browser.rs"]
 mod browser;
-#[expect(dead_code)]
 #[path = "../tests/messaging/tracks.rs"]
 mod tracks;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use browser::{Host, ORIGIN, framed, skipline, status};
 use serde_json::{Value, json};
@@ -17,17 +16,23 @@ use skipline::cache::{Cache, Facts, Key, Privacy};
 use skipline::home::Home;
 use skipline::pipeline::{Detected, LaidOut};
 use tempfile::tempdir;
-use tracks::{EXAMPLE, analyze, lasting, lookup, with};
+use tracks::{EXAMPLE, analyze, lasting, lookup, saying, with};
 
+/// Arguments choose parts; with none, all run.
 fn main() {
-    let folder = tempdir().unwrap();
-    let home = folder.path();
-    start(home);
-    cached(home);
-    idle(home);
-    for device in ["cpu", "gpu"] {
-        cancel(home, device);
+    let chosen = Vec::from_iter(env::args().skip(1).filter(|argument| !argument.starts_with('-')));
+    let parts: [(&str, Part); 4] = [("start", start), ("cached", cached), ("idle", idle), ("cancel", cancel)];
+    for (name, part) in parts {
+        if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
+            part(tempdir().unwrap().path());
+        }
     }
+}
+
+type Part = fn(&Path);
+
+fn start_on(device: &str, home: &Path) -> Host {
+    Host::spawn(skipline(home).arg(ORIGIN).env("SKIPLINE_DEVICE", device).env("SKIPLINE_IDLE_SECONDS", "2"))
 }
 
 fn report(what: &str, mut times: Vec<Duration>) {
@@ -53,7 +58,7 @@ fn round_trip(host: &mut Host, request: &Value) -> Duration {
 fn start(home: &Path) {
     let once = |_| {
         let started = Instant::now();
-        let mut host = Host::start(home);
+        let mut host = start_on("auto", home);
         round_trip(&mut host, &json!({"type": "hello"}));
         let took = started.elapsed();
         assert!(!host.has_loaded_a_gpu_driver());
@@ -105,39 +110,44 @@ fn switches(host: &Host) -> u64 {
 }
 
 fn idle(home: &Path) {
-    let mut host = Host::spawn(skipline(home).arg(ORIGIN).env("SKIPLINE_IDLE_SECONDS", "1"));
-    for (after, request) in [("hello", json!({"type": "hello"})), ("an hour's analysis", analyze("idle", &lasting(60)))]
+    let hour = analyze("hour", &lasting(60));
+    for (after, request) in
+        [("hello", json!({"type": "hello"})), ("analysing an hour", hour), ("a lookup", lookup("hour"))]
     {
+        let mut host = start_on("auto", home);
         host.ask(request).done();
         thread::sleep(Duration::from_secs(4));
         let before = switches(&host);
-        thread::sleep(Duration::from_secs(15));
-        let megabytes = host.resident_kb() as f64 * 1024.0 / 1e6;
-        println!("idle after {after}: {megabytes:.1} MB resident, {} wake-ups in 15 s", switches(&host) - before);
+        thread::sleep(Duration::from_secs(10));
+        let [own, mapped] = ["RssAnon:", "RssFile:"].map(|field| host.memory(field) as f64 * 1024.0 / 1e6);
+        let woken = switches(&host) - before;
+        println!("idle after {after}: {own:.1} MB its own, {mapped:.1} MB of mapped files, {woken} wake-ups in 10 s");
     }
 }
 
-/// The reply to a cancel is immediate. How long the detector goes on shows in the wait of the job behind it.
-fn cancel(home: &Path, device: &str) {
-    let mut host = Host::spawn(skipline(home).arg(ORIGIN).env("SKIPLINE_DEVICE", device));
-    let options = json!({"private": true, "captions": false});
-    let short =
-        with(analyze("short", &tracks::saying(&"and now a word from our sponsor ".repeat(10))), options.clone());
-    let long = with(analyze("long", &lasting(120)), options);
-    if host.ask(short.clone()).of_type("done").is_empty() {
-        return println!("{device}: not measured, as no model runs on it here");
+/// The reply to a cancel is immediate. How long the detector goes on shows in the wait of the job behind it, which
+/// is too short to need a model.
+fn cancel(home: &Path) {
+    let [short, example, long] = [saying("Hello."), EXAMPLE.to_owned(), lasting(120)]
+        .map(|track| with(analyze("v", &track), json!({"private": true, "captions": false})));
+    for device in ["cpu", "gpu"] {
+        let mut host = start_on(device, home);
+        let warmed = host.ask(example.clone());
+        let Some(done) = warmed.of_type("done").pop() else {
+            println!("{device}: not measured, as no model runs on it here");
+            continue;
+        };
+        let (mut replied, mut freed) = (Vec::new(), Vec::new());
+        for _ in 0..30 {
+            let target = host.send(long.clone());
+            thread::sleep(Duration::from_millis(fastrand::u64(300..500)));
+            let started = Instant::now();
+            replied.push(round_trip(&mut host, &json!({"type": "cancel", "target": target})));
+            round_trip(&mut host, &short);
+            freed.push(started.elapsed());
+        }
+        println!("{device}: {}", done["adapter"].as_str().unwrap_or("the CPU route"));
+        report("  cancel to its reply", replied);
+        report("  cancel until the detector is free", freed);
     }
-    report(&format!("{device}: a 70-word job alone"), (0..10).map(|_| round_trip(&mut host, &short)).collect());
-    let (mut replied, mut freed) = (Vec::new(), Vec::new());
-    for _ in 0..10 {
-        let target = host.send(long.clone());
-        host.until(target, |reply| reply["type"] == "segments").unwrap();
-        thread::sleep(Duration::from_millis(fastrand::u64(..100)));
-        let started = Instant::now();
-        replied.push(round_trip(&mut host, &json!({"type": "cancel", "target": target})));
-        round_trip(&mut host, &short);
-        freed.push(started.elapsed());
-    }
-    report(&format!("{device}: cancel to its reply"), replied);
-    report(&format!("{device}: cancel to the end of a 70-word job behind it"), freed);
 }

@@ -31,6 +31,7 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     let found = Answer::look_up(&mut cache, home, &args.video_id, wanted);
     cache.take_notes().iter().for_each(|note| eprintln!("skipline: {note}"));
     let answer = found?.with_context(|| format!("{:?} is not in the cache", args.video_id))?;
+    answer.mark_used(&mut cache);
 
     answer.notes.iter().for_each(|note| eprintln!("skipline: {note}"));
     if answer.detected.is_none() {

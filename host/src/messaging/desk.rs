@@ -30,14 +30,18 @@ impl Worker for Desk {
 
     fn step(&mut self, (responder, errand): Self::Task) -> Option<Self::Task> {
         match errand {
-            Errand::Lookup(request) => responder.finish(self.look_up(&responder, request)),
-            Errand::Correct(request) => responder.finish(self.correct(&responder, request)),
-            Errand::List(request) => responder.finish(self.list(&responder, request)),
+            Errand::Lookup(request) => {
+                if let Err(failure) = self.look_up(&responder, request) {
+                    responder.fail(failure);
+                }
+            }
+            Errand::Correct(request) => _ = responder.finish(self.correct(&responder, request)),
+            Errand::List(request) => _ = responder.finish(self.list(&responder, request)),
             Errand::Forget(video_id, corrections) => {
                 let forgotten = self.normal.forget(video_id.as_deref(), corrections.unwrap_or(false));
-                responder.finish(forgotten.map(|forgotten| Forgotten { forgotten }).map_err(Failure::storage))
+                responder.finish(forgotten.map(|forgotten| Forgotten { forgotten }).map_err(Failure::storage));
             }
-        };
+        }
         None
     }
 
@@ -67,7 +71,7 @@ impl Desk {
         Answer::look_up(self.cache(private.into()), &home, video_id, wanted).map_err(Failure::storage)
     }
 
-    fn look_up(&mut self, responder: &Responder, request: Lookup) -> Result<Summary, Failure> {
+    fn look_up(&mut self, responder: &Responder, request: Lookup) -> Result<(), Failure> {
         let video_id = fields::video_id(request.video_id, request.file_name.as_ref())?;
         let wanted = Wanted {
             segments: request.segments.unwrap_or(true),
@@ -79,10 +83,13 @@ impl Desk {
         let answer =
             answer.ok_or_else(|| Failure::new(ErrorCode::NotCached, "This video has not been analysed yet."))?;
         if request.media_duration.is_some_and(|media| answer.facts.is_longer_than(media.0)) {
-            return Ok(Summary::already_cut(&answer));
+            responder.finish(Ok(Summary::already_cut(&answer)));
+        } else {
+            send_halves(responder, &answer, request.sensitivity.unwrap_or_default().0, 0);
+            responder.finish(Ok(Summary::of(&answer)));
         }
-        send_halves(responder, &answer, request.sensitivity.unwrap_or_default().0, 0);
-        Ok(Summary::of(&answer))
+        answer.mark_used(self.cache(request.private.into()));
+        Ok(())
     }
 
     fn correct(&mut self, responder: &Responder, request: Correct) -> Result<Corrected, Failure> {
@@ -103,8 +110,8 @@ impl Desk {
             None if stored => cached(),
             None => cached().map(|segments| corrected(segments, &[correction], words)),
         };
-        if let Some(segments) = &segments {
-            responder.send(PartialReply::Segments { segments });
+        if let Some(segments) = segments {
+            responder.send_segments(segments);
         }
         Ok(Corrected { stored })
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use skipline_captions::Millis;
 
 use super::lane::{Worker, lock};
-use super::reply::{ErrorCode, Failure, PartialReply, Summary};
+use super::reply::{ErrorCode, Failure, Summary};
 use super::tab::Tab;
 use super::telling::{send_captions, send_segments};
 use crate::analysis::{DeviceKind, Segment};
@@ -66,7 +66,7 @@ impl Work {
         match made.as_ref().map(|made| &made.half) {
             Ok(Half::Captions(laid_out)) => send_captions(responder, laid_out, self.tab.playhead()),
             Ok(Half::Segments(detected)) => {
-                send_segments(responder, &self.with_corrections(detected.segments(self.sensitivity)), detected);
+                send_segments(responder, self.with_corrections(detected.segments(self.sensitivity)), detected);
             }
             Err(_) => {}
         }
@@ -149,7 +149,7 @@ impl Worker for Detecting {
         else {
             if is_imminent || Instant::now() >= task.next_report {
                 let segments = task.work.with_corrections(task.search.segments(&reading.track.words, *sensitivity));
-                tab.responder.send(PartialReply::Segments { segments: &segments });
+                tab.responder.send_segments(segments);
                 task.next_report = Instant::now() + BETWEEN_REPORTS;
             }
             return Some(task);

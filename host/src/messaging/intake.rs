@@ -46,9 +46,9 @@ impl Worker for Intake {
 
     fn step(&mut self, Order { tab, request }: Order) -> Option<Order> {
         if !tab.responder.has_ended()
-            && let Some(outcome) = self.take(&tab, *request).transpose()
+            && let Err(failure) = self.take(&tab, *request)
         {
-            tab.responder.finish(outcome);
+            tab.responder.fail(failure);
         }
         None
     }
@@ -66,8 +66,7 @@ impl Intake {
         Self { desk: Desk::new(home), detector, builtin_breaker: breaker(), model_breaker: breaker() }
     }
 
-    /// None if other lanes have work to do, and will finish the request.
-    fn take(&mut self, tab: &Arc<Tab>, request: Analyze) -> Result<Option<Summary>, Failure> {
+    fn take(&mut self, tab: &Arc<Tab>, request: Analyze) -> Result<(), Failure> {
         let (options, facts) = (options(&request)?, facts(&request));
         let mut video_id = fields::video_id(request.video_id, request.file_name.as_ref())?;
         let bytes = match request.base64 {
@@ -88,14 +87,12 @@ impl Intake {
         if let Some(media) = request.media_duration {
             let own = Facts { spoken: read()?.spoken(), ..facts.clone() };
             if own.is_longer_than(media.0) {
-                return Ok(Some(Summary::already_cut(&Answer::new(video_id, own))));
+                tab.responder.finish(Ok(Summary::already_cut(&Answer::new(video_id, own))));
+                return Ok(());
             }
             // Captions that were cut along with the file must not pass for the whole video's.
-            if cache
-                .results
-                .facts(&video_id)
-                .is_ok_and(|stored| stored.is_some_and(|stored| stored.is_longer_than(media.0)))
-            {
+            let stored = cache.results.facts(&video_id).ok().flatten();
+            if stored.is_some_and(|stored| stored.is_longer_than(media.0)) {
                 video_id += " (cut)";
             }
         }
@@ -103,8 +100,11 @@ impl Intake {
         let answer = job.recall(cache, video_id, facts);
         send_halves(&tab.responder, &answer, sensitivity, tab.playhead());
         if answer.cached {
-            return Ok(Some(Summary::of(&answer)));
+            tab.responder.finish(Ok(Summary::of(&answer)));
+            answer.mark_used(cache);
+            return Ok(());
         }
+        answer.mark_used(cache);
         let (segments, captions) = (job.lacks_segments(&answer), job.lacks_captions(&answer));
         let reading = read()?;
         let breaker = match LineBreakers::resolve(&job.options.line_model, reading.texts(), &home.models_dir()) {
@@ -118,7 +118,7 @@ impl Intake {
         if segments {
             self.detector.push(Searching::new(work));
         }
-        Ok(None)
+        Ok(())
     }
 }
 

@@ -14,6 +14,7 @@ use super::frame::{self, MAX_REPLY_BYTES};
 use super::lane::lock;
 use super::reply::{ErrorCode, Failure, PartialReply};
 use super::request::RequestId;
+use crate::analysis::Segment;
 
 /// Replies that may wait for the browser. Past that, whoever replies waits too.
 const WAITING_REPLIES: usize = 512;
@@ -106,6 +107,20 @@ impl Responder {
     pub fn send(&self, reply: PartialReply) {
         if !self.try_send(reply) {
             self.fail(too_long());
+        }
+    }
+
+    /// Segments replace the earlier ones, so they cannot be split. If thousands are too long for one reply, they
+    /// lose their openings, and then the weaker half.
+    pub fn send_segments(&self, mut segments: Vec<Segment>) {
+        while !self.try_send(PartialReply::Segments { segments: &segments }) {
+            if segments.iter().any(|segment| !segment.opening.is_empty()) {
+                segments.iter_mut().for_each(|segment| segment.opening.clear());
+            } else {
+                segments.sort_by(|a, b| b.score.total_cmp(&a.score));
+                segments.truncate(segments.len() / 2);
+                segments.sort_by(|a, b| a.start.total_cmp(&b.start));
+            }
         }
     }
 

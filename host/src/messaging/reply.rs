@@ -61,7 +61,7 @@ pub struct Curve {
 pub struct Hello {
     pub version: String,
     pub protocol: u32,
-    /// What a model last ran on. Null before the first one, since `hello` touches no GPU.
+    /// What the detector last ran on. Null before it has run, since `hello` touches no GPU.
     pub device: Option<DeviceKind>,
     pub adapter: Option<String>,
     pub models: Vec<ModelInfo>,

@@ -158,41 +158,41 @@ pub struct ModelName {
     pub model: String,
 }
 
+/// Read by itself, skipping all else. One pass over a tagged enum would hold every unknown field in memory, at
+/// many times its size.
+#[derive(Deserialize)]
+struct Envelope {
+    id: RequestId,
+    r#type: String,
+    protocol: Option<u32>,
+}
+
 /// Reads a frame's body. The id is null only if it could not be read.
 pub fn parse(body: &[u8]) -> Result<(RequestId, Request), (Option<RequestId>, Failure)> {
-    // Each pass skips the fields that it does not know. One pass over a tagged enum would hold
-    // them all in memory, at many times their size.
     #[derive(Deserialize)]
     struct Identified {
         id: RequestId,
     }
 
-    let id = match serde_json::from_slice::<Identified>(body) {
-        // Serde would take an array for a struct.
-        Ok(_) if !body.trim_ascii_start().starts_with(b"{") => {
-            return Err((None, Failure::bad_request("a request is a JSON object")));
+    // Serde would take an array for a struct.
+    if body.trim_ascii_start().starts_with(b"[") {
+        return Err((None, Failure::bad_request("a request is a JSON object")));
+    }
+    let envelope: Envelope = serde_json::from_slice(body).map_err(|error| {
+        let id = serde_json::from_slice(body).ok().map(|Identified { id }| id);
+        match error.is_data() {
+            true => (id, Failure::bad_request(error)),
+            false => (id, Failure::because(ErrorCode::BadJson, "The request is not JSON", error)),
         }
-        Ok(Identified { id }) => id,
-        Err(error) if error.is_data() => return Err((None, Failure::bad_request(error))),
-        Err(error) => {
-            return Err((None, Failure::new(ErrorCode::BadJson, format!("The request is not JSON: {error}."))));
-        }
-    };
-    parse_typed(body).map(|request| (id, request)).map_err(|failure| (Some(id), failure))
+    })?;
+    parse_typed(&envelope, body).map(|request| (envelope.id, request)).map_err(|failure| (Some(envelope.id), failure))
 }
 
-fn parse_typed(body: &[u8]) -> Result<Request, Failure> {
-    #[derive(Deserialize)]
-    struct Envelope {
-        r#type: String,
-        protocol: Option<u32>,
-    }
-
+fn parse_typed(envelope: &Envelope, body: &[u8]) -> Result<Request, Failure> {
     fn fields<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
         serde_json::from_slice(body).map_err(Failure::bad_request)
     }
 
-    let envelope: Envelope = fields(body)?;
     Ok(match (envelope.r#type.as_str(), envelope.protocol.unwrap_or(PROTOCOL)) {
         ("hello", _) => Request::Hello,
         (_, theirs) if theirs != PROTOCOL => {

@@ -12,15 +12,15 @@ const CURVE_STEPS: usize = 600;
 /// Sends each half that the answer has. The segments go first: they may be due this very second.
 pub fn send_halves(responder: &Responder, answer: &Answer, sensitivity: f64, playhead: Millis) {
     if let Some(detected) = &answer.detected {
-        send_segments(responder, &answer.segments(sensitivity), detected);
+        send_segments(responder, answer.segments(sensitivity), detected);
     }
     if let Some(laid_out) = &answer.laid_out {
         send_captions(responder, laid_out, playhead);
     }
 }
 
-pub fn send_segments(responder: &Responder, segments: &[Segment], detected: &Detected) {
-    responder.send(PartialReply::Segments { segments });
+pub fn send_segments(responder: &Responder, segments: Vec<Segment>, detected: &Detected) {
+    responder.send_segments(segments);
     if let Ok((step, values)) = detected.scores.as_ref().map(|scores| scores.curve(CURVE_STEPS)) {
         responder.send(PartialReply::Curve(&Curve { step, values }));
     }

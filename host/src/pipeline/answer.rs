@@ -4,7 +4,7 @@ use skipline_captions::Word;
 
 use super::{BUILTIN, Detected, LaidOut, Scores};
 use crate::analysis::{Analysis, Caption, Reason, Segment, millis};
-use crate::cache::{self, Cache, Correction, Facts, Span};
+use crate::cache::{self, Cache, Correction, Facts, Key, Span};
 use crate::home::Home;
 use crate::sponsor;
 
@@ -19,6 +19,8 @@ pub struct Answer {
     /// An analysis now would use another model or pipeline.
     pub stale: bool,
     pub notes: Vec<String>,
+    /// The entries that were reused. None if the video was not in the cache.
+    pub(super) reused: Option<Vec<Key>>,
 }
 
 /// What a lookup asks for.
@@ -35,7 +37,17 @@ pub struct Wanted<'a> {
 impl Answer {
     pub fn new(video_id: String, facts: Facts) -> Self {
         let (corrections, notes) = (Vec::new(), Vec::new());
-        Self { video_id, facts, detected: None, laid_out: None, corrections, cached: false, stale: false, notes }
+        Self {
+            video_id,
+            facts,
+            detected: None,
+            laid_out: None,
+            corrections,
+            cached: false,
+            stale: false,
+            notes,
+            reused: None,
+        }
     }
 
     /// The newest that is stored, whatever made it. Needs no track, no model and no GPU.
@@ -47,14 +59,13 @@ impl Answer {
     ) -> Result<Option<Self>, cache::Error> {
         let results = &mut cache.results;
         let Some(facts) = results.facts(video_id)? else { return Ok(None) };
-        let mut answer = Self { cached: true, ..Self::new(video_id.to_owned(), facts) };
+        let mut answer = Self { cached: true, reused: Some(Vec::new()), ..Self::new(video_id.to_owned(), facts) };
         if wanted.segments {
             answer.detected = Detected::newest(results, video_id)?;
         }
         if wanted.captions {
             answer.laid_out = results.newest(video_id, wanted.track_label)?;
         }
-        results.touch(video_id, &answer.facts, &[]);
 
         let stamps =
             [answer.detected.as_ref().map(|half| &half.stamp), answer.laid_out.as_ref().map(|half| &half.stamp)];
@@ -67,6 +78,13 @@ impl Answer {
         }
         answer.read_corrections(cache);
         Ok(Some(answer))
+    }
+
+    /// Keeps the video from eviction. It writes to the disk, so it comes after the viewer has the answer.
+    pub fn mark_used(&self, cache: &mut Cache) {
+        if let Some(keys) = &self.reused {
+            cache.results.touch(&self.video_id, &self.facts, keys);
+        }
     }
 
     pub fn read_corrections(&mut self, cache: &mut Cache) {

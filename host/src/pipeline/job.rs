@@ -140,7 +140,7 @@ impl Job {
             answer.laid_out = results.get(video_id, key)?;
             used.push(key);
         }
-        results.touch(video_id, &answer.facts, &used);
+        answer.reused = Some(used);
         Ok(())
     }
 

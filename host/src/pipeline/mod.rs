@@ -53,6 +53,7 @@ impl Pipeline {
     ) -> anyhow::Result<Answer> {
         let job = Job::new(&self.home, source, options.clone());
         let mut answer = job.recall(&mut self.cache, video_id, Facts::default());
+        answer.mark_used(&mut self.cache);
         if answer.cached {
             return Ok(answer);
         }

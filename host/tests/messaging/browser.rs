@@ -22,7 +22,8 @@ pub fn binary() -> OsString {
 
 pub fn skipline(home: impl AsRef<Path>) -> Command {
     let mut command = Command::new(binary());
-    command.env("SKIPLINE_HOME", home.as_ref());
+    // A fast GPU would finish the long tracks that keep the detector busy.
+    command.env("SKIPLINE_HOME", home.as_ref()).env("SKIPLINE_DEVICE", "cpu");
     command
 }
 
@@ -163,8 +164,9 @@ impl Host {
         assert!(self.child.wait().unwrap().success());
     }
 
-    pub fn resident_kb(&self) -> u64 {
-        status(format!("/proc/{}", self.child.id()).as_ref(), "VmRSS:")
+    /// A field of the process's status, in kB.
+    pub fn memory(&self, field: &str) -> u64 {
+        status(format!("/proc/{}", self.child.id()).as_ref(), field)
     }
 
     pub fn has_loaded_a_gpu_driver(&self) -> bool {

@@ -6,11 +6,11 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::browser::{Host, skipline};
-use crate::tracks::{EXAMPLE, analyze, lookup, saying, with};
+use crate::browser::{Host, ORIGIN, skipline};
+use crate::tracks::{EXAMPLE, analyze, lasting, lookup, saying, with};
 
 /// The lines of JSON that a command prints.
-fn printed(home: impl AsRef<Path>, arguments: &[&str]) -> Vec<Value> {
+pub fn printed(home: impl AsRef<Path>, arguments: &[&str]) -> Vec<Value> {
     let output = skipline(&home).current_dir(&home).args(arguments).args(["--format", "json"]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
@@ -58,6 +58,28 @@ fn the_browser_and_the_command_line_share_one_cache() {
     assert!(skipline(&home).args(["cache", "forget", "v"]).status().unwrap().success());
     assert_eq!(host.ask(lookup("v")).code(), "not_cached");
     assert_eq!(skipline(&home).args(["show", "v"]).output().unwrap().status.code(), Some(1));
+}
+
+#[test]
+fn a_translation_analysed_later_does_not_hide_the_segments() {
+    let home = tempdir().unwrap();
+    let mut host = Host::start(&home);
+    host.ask(analyze("v", EXAMPLE)).done();
+    assert_eq!(host.ask(analyze("v", &saying("今天我們來聊聊怎麼做麵包。"))).done()["reason"]["code"], "not_english");
+    assert_eq!(host.ask(lookup("v")).segments().len(), 1);
+}
+
+#[test]
+fn a_lookup_keeps_a_video_from_eviction() {
+    let home = tempdir().unwrap();
+    let mut host = Host::spawn(skipline(&home).arg(ORIGIN).env("SKIPLINE_CACHE_MB", "1"));
+    let track = lasting(60);
+    for video_id in ["kept", "first", "2", "3", "4", "5", "6", "7"] {
+        host.ask(with(analyze(video_id, &track), json!({"segments": false}))).done();
+        host.ask(lookup("kept")).done();
+    }
+    assert_eq!(host.ask(lookup("first")).code(), "not_cached");
+    assert!(host.ask(json!({"type": "list"})).done()["bytes"].as_u64() <= Some(1_000_000));
 }
 
 #[test]

@@ -152,12 +152,12 @@ fn ten_thousand_mixed_requests_each_end_once_and_memory_stays_flat() {
     };
     (0..20).for_each(|_| burst(&mut host));
     #[cfg(target_os = "linux")]
-    let warm = host.resident_kb();
+    let warm = host.memory("RssAnon:");
     (20..100).for_each(|_| burst(&mut host));
     #[cfg(target_os = "linux")]
     {
-        println!("{warm} kB after 2,000 requests, {} kB after 10,000", host.resident_kb());
-        assert!(host.resident_kb() < warm + 5000);
+        println!("{warm} kB after 2,000 requests, {} kB after 10,000", host.memory("RssAnon:"));
+        assert!(host.memory("RssAnon:") < warm + 5000);
     }
     host.close();
     assert_eq!(host.next(), None);

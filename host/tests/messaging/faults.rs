@@ -80,6 +80,28 @@ fn long_text_never_makes_a_long_reply() {
 }
 
 #[test]
+fn more_segments_than_a_reply_holds_lose_their_openings_and_then_the_weakest() {
+    let home = tempdir().unwrap();
+    let mut host = Host::start(&home);
+    let segment = |at: u32| {
+        let score = if at.is_multiple_of(2) { 0.9 } else { 0.7 };
+        json!({"category": "sponsor", "start": 10 + at * 2, "end": 11 + at * 2, "score": score, "confident": true, "opening": "so ".repeat(50)})
+    };
+    let reject =
+        json!({"type": "correct", "video_id": "v", "correction": {"kind": "reject", "span": {"start": 0, "end": 1}}});
+    for (sent, kept, weakest) in [(8000, 8000, 0.7), (16_000, 8000, 0.9)] {
+        let replies = host.ask(with(reject.clone(), json!({"segments": Vec::from_iter((0..sent).map(segment))})));
+        assert_eq!(replies.segments().len(), kept);
+        assert!(
+            replies
+                .segments()
+                .iter()
+                .all(|segment| segment["opening"] == "" && segment["score"].as_f64() >= Some(weakest))
+        );
+    }
+}
+
+#[test]
 fn a_frame_past_the_limit_is_refused_before_it_arrives_and_never_held() {
     let home = tempdir().unwrap();
     let mut host = Host::start(&home);
@@ -88,7 +110,7 @@ fn a_frame_past_the_limit_is_refused_before_it_arrives_and_never_held() {
     let megabyte = vec![b' '; 1 << 20];
     (0..MAX_REQUEST_BYTES >> 20).for_each(|_| host.write(&megabyte));
     #[cfg(target_os = "linux")]
-    assert!(host.resident_kb() < 30_000);
+    assert!(host.memory("VmHWM:") < 30_000);
     host.write(&megabyte);
     host.ask(json!({"type": "hello"})).done();
 }
@@ -119,7 +141,7 @@ fn a_disk_that_takes_no_more_still_gives_new_and_cached_answers() {
     // With no file allowed a single byte, writes fail as on a full disk or in a read-only folder, for root too.
     let mut full = std::process::Command::new("sh");
     full.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" \"$1\""]).arg(binary()).arg(ORIGIN);
-    let mut host = Host::spawn(full.env("SKIPLINE_HOME", home.path()));
+    let mut host = Host::spawn(full.env("SKIPLINE_HOME", home.path()).env("SKIPLINE_DEVICE", "cpu"));
     assert_eq!(host.ask(lookup("old")).items("captions").len(), 1);
     assert_answers_but_stores_nothing(host);
     assert_eq!(Host::start(&home).ask(lookup("old")).items("captions").len(), 1);

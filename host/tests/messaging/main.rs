@@ -4,6 +4,7 @@ mod browser;
 mod caching;
 mod endurance;
 mod faults;
+mod models;
 mod requests;
 mod scheduling;
 mod tracks;

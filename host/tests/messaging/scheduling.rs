@@ -38,7 +38,11 @@ fn the_playhead_comes_first_and_the_end_is_the_command_lines_answer() {
 
     let file = home.path().join("v.json3");
     fs::write(&file, track).unwrap();
-    let printed = skipline(&home).args(["analyze", "--no-cache", "--format", "json"]).arg(file).output().unwrap();
+    let printed = skipline(&home)
+        .args(["analyze", "--no-cache", "--device", "cpu", "--format", "json"])
+        .arg(file)
+        .output()
+        .unwrap();
     let printed: Value = serde_json::from_slice(&printed.stdout).unwrap();
     let mut captions = replies.items("captions");
     captions.sort_by(|a, b| a["start"].as_f64().partial_cmp(&b["start"].as_f64()).unwrap());
