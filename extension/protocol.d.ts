@@ -160,7 +160,7 @@ export type Forgotten = { forgotten: number, };
 
 export type Hello = { version: string, protocol: number,
 /**
- * What a model last ran on. Null before the first one, since `hello` touches no GPU.
+ * What the detector last ran on. Null before it has run, since `hello` touches no GPU.
  */
 device: DeviceKind | null, adapter: string | null, models: Array<ModelInfo>, };
 
@@ -176,7 +176,7 @@ fits: boolean, width: number, line_model: string, language: string | null, track
 /**
  * List cached videos, the most recently used first.
  */
-export type List = { offset?: number, limit?: number, };
+export type List = { offset?: number, limit?: number, private?: boolean, };
 
 export type Listed = {
 /**

@@ -116,10 +116,11 @@ impl Desk {
         Ok(Corrected { stored })
     }
 
-    fn list(&mut self, responder: &Responder, List { offset, limit }: List) -> Result<Listed, Failure> {
-        let videos = self.normal.list(offset.unwrap_or(0), limit.unwrap_or(u32::MAX)).map_err(Failure::storage)?;
+    fn list(&mut self, responder: &Responder, List { offset, limit, private }: List) -> Result<Listed, Failure> {
+        let cache = self.cache(private.into());
+        let videos = cache.list(offset.unwrap_or(0), limit.unwrap_or(u32::MAX)).map_err(Failure::storage)?;
         responder.send_batches(&videos, |videos| PartialReply::Videos { videos });
-        let (total, bytes) = self.normal.results.size().map_err(Failure::storage)?;
+        let (total, bytes) = cache.results.size().map_err(Failure::storage)?;
         Ok(Listed { total, bytes })
     }
 }

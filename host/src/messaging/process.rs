@@ -32,6 +32,15 @@ pub fn take_stdout() -> io::Result<impl Write + Send> {
     Ok(io::stdout())
 }
 
+/// Call it before any thread starts: [`return_freed_memory`] cannot empty the heaps that threads get by default.
+pub fn use_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: no other thread is allocating.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
 /// The GNU allocator keeps what a model has freed, for as long as the port is open, unless it is told otherwise.
 pub fn return_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

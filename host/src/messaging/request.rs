@@ -38,6 +38,7 @@ impl Request {
             Self::Analyze(request) => request.private,
             Self::Lookup(request) => request.private,
             Self::Correct(request) => request.private,
+            Self::List(request) => request.private,
             _ => None,
         };
         private == Some(true)
@@ -134,6 +135,7 @@ pub struct Correct {
 pub struct List {
     pub offset: Option<u32>,
     pub limit: Option<u32>,
+    pub private: Option<bool>,
 }
 
 /// Erase one video from the cache.

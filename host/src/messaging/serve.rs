@@ -31,6 +31,7 @@ const PARTING: Duration = Duration::from_millis(250);
 
 /// Serves the browser on stdin and stdout, and ends the process when stdin closes.
 pub fn serve() -> io::Result<Infallible> {
+    process::use_one_heap();
     let home = Home::find()?;
     logging::start(&home);
     let (outbox, write_replies) = Outbox::new(process::take_stdout()?);

@@ -134,6 +134,7 @@ fn private_requests_change_no_byte() {
         assert!(rejected.segments().is_empty() && rejected.done()["stored"] == false);
         assert_eq!(host.ask(private(analyze("w", "not captions"))).code(), "bad_track");
         host.ask(private(with(analyze("w", EXAMPLE), json!({"model": "large"})))).done();
+        host.ask(private(json!({"type": "list"}))).done();
         let seen = host.ask(private(lookup("v")));
         host.close();
         seen

@@ -81,7 +81,7 @@ fn an_idle_host_lets_the_model_go_and_loads_it_again() {
         assert!(host.memory("VmHWM:") > 60_000);
         let is_light = |_| {
             std::thread::sleep(Duration::from_millis(20));
-            host.memory("RssAnon:") < 20_000
+            host.memory("RssAnon:") < 15_000
         };
         assert!((0..1000).any(is_light), "{} kB are still held", host.memory("RssAnon:"));
     }
