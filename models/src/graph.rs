@@ -40,7 +40,7 @@ impl Graph {
     }
 
     fn load_with(file: &ModelFile, options: &ModelOptions) -> Result<Self, ModelError> {
-        file.stamp()?;
+        crate::framing::check(file)?;
         let model = match file {
             ModelFile::Path(path) => options.load_file(path),
             ModelFile::Embedded { bytes, .. } => options.load_static_slice(bytes),

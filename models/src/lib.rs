@@ -6,6 +6,7 @@ pub mod download;
 mod encoder;
 mod error;
 mod file;
+mod framing;
 mod graph;
 mod import;
 mod layout;
