@@ -9,11 +9,12 @@ use skipline_models::{Graph, ImportError, ModelFile, Tensor, import};
 use crate::cpu::CpuModel;
 use crate::gpu::{self, Gpu, GpuModel, GpuOptions};
 use crate::seeded::Seeded;
-use crate::store::{self, Store};
+use crate::store::Store;
 use crate::{Disagreement, Error, Program, Tiling};
 
 /// Longer than a band and no multiple of a tile, yet a tenth of a window's work.
 const PROOF_TOKENS: usize = 203;
+const BASE_WIDTH: usize = 768;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Device {
@@ -86,7 +87,8 @@ impl Engine {
         let mut opened = None;
         // A broken driver can crash as it loads, so the first opening is a trial like any other.
         self.store.verdict("open", self.insists(), || Ok(_ = opened.insert(open())))?;
-        let gpu = opened.unwrap_or_else(open)?.map(Arc::new);
+        let gpu = opened.unwrap_or_else(open)?;
+        let gpu = gpu.map(|gpu| Arc::new(gpu.with_pipeline_cache(|adapter| self.store.pipelines(adapter))));
         *shared = gpu.as_ref().map(Arc::downgrade).unwrap_or_default();
         if gpu.is_none() && self.insists() {
             return Err(Error::Gpu("no GPU was found: install a Vulkan, Metal or DirectX 12 driver".into()));
@@ -96,7 +98,13 @@ impl Engine {
 
     /// Found by a trial of a few seconds, once per adapter and driver.
     pub fn tiling(&self, gpu: &Arc<Gpu>) -> Tiling {
-        let trial = self.store.verdict(&format!("tiling {}", gpu.description()), false, || gpu::fastest_tiling(gpu));
+        // Its timings would say nothing, and take minutes.
+        if gpu.is_software() {
+            return Tiling::PORTABLE;
+        }
+        let trial = self.store.verdict(&format!("tiling {}", gpu.description()), false, || {
+            gpu::fastest_tiling(Arc::clone(gpu), BASE_WIDTH, |gpu| self.sound(gpu))
+        });
         trial.inspect_err(|error| log::warn!("no tiling was chosen: {error}")).unwrap_or(Tiling::PORTABLE)
     }
 
@@ -104,13 +112,13 @@ impl Engine {
     pub fn self_test(&self) -> Result<Option<String>, Error> {
         let Some(gpu) = self.gpu()? else { return Ok(None) };
         let tiling = self.tiling(&gpu);
-        gpu::self_test(&gpu, tiling)?;
+        gpu::self_test(&self.sound(&gpu)?, tiling)?;
         Ok(Some(format!("{}; {tiling}", gpu.description())))
     }
 
     /// Frees the disk space held for models that were removed.
     pub fn sweep(&self) {
-        store::sweep(&self.store.folder);
+        self.store.sweep();
     }
 
     /// The first load of a model on a GPU imports and proves it, which takes seconds.
@@ -136,40 +144,47 @@ impl Engine {
             None => {
                 let program = reference.compile()?;
                 self.store.keep_program(spec, &program);
-                if self.store.writable {
-                    self.sweep();
-                }
                 program
             }
         };
         let tiling = self.tiling(&gpu);
-        match self.proven(&gpu, &program, tiling, &mut reference) {
+        let model = match self.proven(self.sound(&gpu)?, &program, tiling, &mut reference) {
             Err(Error::Gpu(_) | Error::Wrong(_)) if tiling != Tiling::PORTABLE => {
-                self.proven(&self.gpu()?.unwrap_or(gpu), &program, Tiling::PORTABLE, &mut reference)
+                self.proven(self.sound(&gpu)?, &program, Tiling::PORTABLE, &mut reference)?
             }
-            outcome => outcome,
+            outcome => outcome?,
+        };
+        if let Some((adapter, data)) = model.gpu().new_pipelines() {
+            self.store.keep_pipelines(adapter, &data);
         }
+        Ok(model)
+    }
+
+    /// `gpu`, opened anew if it has failed: a kernel that one driver refuses must not rule out the others.
+    fn sound(&self, gpu: &Arc<Gpu>) -> Result<Arc<Gpu>, Error> {
+        gpu.check().map(|()| Arc::clone(gpu)).or_else(|fault| self.gpu()?.ok_or(fault))
     }
 
     /// The program on the GPU, once that has given the graph's own numbers for the same tokens.
     fn proven(
         &self,
-        gpu: &Arc<Gpu>,
+        gpu: Arc<Gpu>,
         program: &Program,
         tiling: Tiling,
         reference: &mut Reference,
     ) -> Result<GpuModel, Error> {
         let spec = reference.spec;
         let subject = format!("proof {} {} {tiling:?}", spec.file.stamp()?, gpu.description());
-        let upload = || GpuModel::new(Arc::clone(gpu), program, tiling);
-        if self.store.has_passed(&subject) {
-            return upload();
+        let upload = || GpuModel::new(Arc::clone(&gpu), program, tiling);
+        if let Some(verdict) = self.store.remembered(&subject, self.insists()) {
+            return verdict.and_then(|()| upload());
         }
         let words = Seeded::new(0).ids(spec.max_tokens.min(PROOF_TOKENS).saturating_sub(2), program.plan.vocabulary);
         let (probe, never) = ([&[spec.first], &words[..], &[spec.last]].concat(), AtomicBool::new(false));
+        // Outside the attempt, which is to blame the driver alone.
+        let expected = reference.graph()?.run(&[&probe], &never)?;
         let mut proven = None;
         self.store.verdict(&subject, self.insists(), || {
-            let expected = reference.graph()?.run(&[&probe], &never)?;
             let found = proven.insert(upload()?).run(&[&probe], &never)?;
             Disagreement::between(&found, &expected).check("the GPU's numbers differ from the graph's own")
         })?;
@@ -220,6 +235,10 @@ impl Model {
                 outcome => outcome,
             },
         }
+    }
+
+    pub fn max_tokens(&self) -> usize {
+        self.spec.max_tokens
     }
 
     /// None on the CPU route.

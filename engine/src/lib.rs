@@ -20,3 +20,4 @@ pub use error::Error;
 pub use gpu::{BATCH_TOKENS, Gpu, GpuModel, GpuOptions, KernelTime, Pace};
 pub use kernels::Tiling;
 pub use program::{Plan, Program};
+pub use store::withdraw_attempts;

@@ -37,6 +37,10 @@ impl Bilingual {
         Ok(Self { tokenizer, first, last, encoder: engine.load(spec)?, head })
     }
 
+    pub fn into_model(self) -> Model {
+        self.encoder
+    }
+
     pub fn model(&self) -> &Model {
         &self.encoder
     }

@@ -25,7 +25,8 @@ pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub(super) options: GpuOptions,
-    info: wgpu::AdapterInfo,
+    pub(super) pipelines: Option<super::pipelines::Cache>,
+    pub(super) info: wgpu::AdapterInfo,
     units: Option<MatrixUnits>,
     /// The first error. wgpu reports them out of band, and the device is not used again after one.
     fault: Arc<OnceLock<String>>,
@@ -48,7 +49,7 @@ impl Gpu {
         let units = matrix_units(&adapter).filter(|_| !options.baseline);
         if !options.baseline {
             descriptor.required_limits = adapter.limits();
-            descriptor.required_features = adapter.features() & Features::TIMESTAMP_QUERY;
+            descriptor.required_features = adapter.features() & (Features::TIMESTAMP_QUERY | Features::PIPELINE_CACHE);
         }
         if units.is_some() {
             descriptor.required_features |= COOPERATIVE;
@@ -62,7 +63,7 @@ impl Gpu {
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, message| _ = on_loss.set(format!("device lost: {message}")));
-        Ok(Some(Self { device, queue, options, info, units, fault }))
+        Ok(Some(Self { device, queue, options, pipelines: None, info, units, fault }))
     }
 
     pub fn name(&self) -> &str {

@@ -1,4 +1,6 @@
-//! Compiles kernels.
+//! Compiles kernels, through the driver's pipeline cache where wgpu has one (Vulkan).
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Gpu;
 use crate::kernels::Tiling;
@@ -7,6 +9,34 @@ use crate::program::Dispatch;
 pub struct Pipeline {
     pub pipeline: wgpu::ComputePipeline,
     pub bindings: wgpu::BindGroupLayout,
+}
+
+pub struct Cache {
+    cache: wgpu::PipelineCache,
+    adapter: String,
+    stored_bytes: AtomicUsize,
+}
+
+impl Gpu {
+    /// `stored` gives what [`Self::new_pipelines`] once gave for an adapter.
+    pub(crate) fn with_pipeline_cache(mut self, stored: impl FnOnce(&str) -> Option<Vec<u8>>) -> Self {
+        let is_offered = self.device.features().contains(wgpu::Features::PIPELINE_CACHE);
+        self.pipelines = wgpu::util::pipeline_cache_key(&self.info).filter(|_| is_offered).map(|adapter| {
+            let data = stored(&adapter);
+            let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: data.as_deref(), fallback: true };
+            // SAFETY: the data came from `get_data` and is replaced whole. wgpu drops that of another driver.
+            let cache = unsafe { self.device.create_pipeline_cache(&descriptor) };
+            Cache { cache, adapter, stored_bytes: data.map_or(0, |data| data.len()).into() }
+        });
+        self
+    }
+
+    /// The adapter's key and the cache's data, if that has changed since it was stored.
+    pub(crate) fn new_pipelines(&self) -> Option<(&str, Vec<u8>)> {
+        let Cache { cache, adapter, stored_bytes } = self.pipelines.as_ref()?;
+        let data = cache.get_data()?;
+        (stored_bytes.swap(data.len(), Ordering::Relaxed) != data.len()).then_some((adapter, data))
+    }
 }
 
 pub fn compile(gpu: &Gpu, dispatch: &Dispatch, tiling: &Tiling) -> Pipeline {
@@ -45,7 +75,7 @@ pub fn compile(gpu: &Gpu, dispatch: &Dispatch, tiling: &Tiling) -> Pipeline {
             zero_initialize_workgroup_memory: gpu.options.baseline,
             ..Default::default()
         },
-        cache: None,
+        cache: gpu.pipelines.as_ref().map(|pipelines| &pipelines.cache),
     });
     Pipeline { pipeline, bindings }
 }

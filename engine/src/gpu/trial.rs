@@ -20,23 +20,38 @@ pub fn self_test(gpu: &Arc<Gpu>, tiling: Tiling) -> Result<(), Error> {
 }
 
 /// The GEMM is chosen first, then attention. Drivers overclaim matrix units, so each candidate is checked first.
-pub fn fastest_tiling(gpu: &Arc<Gpu>) -> Result<Tiling, Error> {
+/// `width` is that of the timed layers. `sound` replaces a device that a candidate has made fail.
+pub fn fastest_tiling(
+    mut gpu: Arc<Gpu>,
+    width: usize,
+    sound: impl Fn(&Arc<Gpu>) -> Result<Arc<Gpu>, Error>,
+) -> Result<Tiling, Error> {
     let (mut seeded, mut best) = (Seeded::new(0), Tiling::PORTABLE);
-    // Its timings would say nothing, and take minutes.
-    if gpu.is_software() {
-        return Ok(best);
-    }
     let mut trial = |steps: &dyn Fn(&mut Seeded) -> Vec<Step>| {
         let mut steps = steps(&mut seeded);
         // Four columns out, so that reading back is no part of the time.
-        steps.push(Step::Dense { linear: seeded.linear(768, 4), activation: Activation::None });
-        Trial::new(seeded.encoder(VOCABULARY, 768, WINDOW, steps))
+        steps.push(Step::Dense { linear: seeded.linear(width, 4), activation: Activation::None });
+        Trial::new(seeded.encoder(VOCABULARY, width, WINDOW, steps))
     };
-    let gemms = gpu.gemm_tilings().into_iter().map(|gemm| Tiling { gemm, ..best });
-    best = trial(&|seeded| vec![seeded.gated(768, 1152); 2])?.fastest(gpu, gemms)?;
-    let attentions = gpu.attention_tilings().into_iter().map(|attention| Tiling { attention, ..best });
-    trial(&|seeded| Vec::from([None, Some(64)].map(|reach| seeded.attention(768, None, heads(64, reach, None)))))?
-        .fastest(gpu, attentions)
+    let (gemms, attentions) = (gpu.gemm_tilings(), gpu.attention_tilings());
+    let mut fastest = |trial: Trial, candidates: Vec<Tiling>| {
+        let times = candidates.into_iter().map(|tiling| {
+            let time = sound(&gpu).and_then(|sound| {
+                gpu = sound;
+                trial.time(&gpu, tiling)
+            });
+            log::info!("{tiling}: {time:?}");
+            time.map(|time| (time, tiling))
+        });
+        let best = times.min_by_key(|timed| timed.as_ref().map_or(Duration::MAX, |(time, _)| *time));
+        best.expect("the portable tiling is always a candidate").map(|(_, tiling)| tiling)
+    };
+    let feed_forward = trial(&|seeded| vec![seeded.gated(width, width / 2 * 3); 2])?;
+    best = fastest(feed_forward, gemms.into_iter().map(|gemm| Tiling { gemm, ..best }).collect())?;
+    let attention = trial(&|seeded| {
+        Vec::from([None, Some(64)].map(|reach| seeded.attention(width, None, heads(64, reach, None))))
+    })?;
+    fastest(attention, attentions.into_iter().map(|attention| Tiling { attention, ..best }).collect())
 }
 
 struct Trial {
@@ -73,11 +88,27 @@ impl Trial {
         }
         Ok(best)
     }
+}
 
-    fn fastest(&self, gpu: &Arc<Gpu>, candidates: impl Iterator<Item = Tiling>) -> Result<Tiling, Error> {
-        let times = candidates.map(|tiling| (self.time(gpu, tiling), tiling));
-        let times = times.inspect(|(time, tiling)| log::info!("{tiling}: {time:?}"));
-        let best = times.min_by_key(|(time, _)| time.as_ref().copied().unwrap_or(Duration::MAX));
-        best.map_or(Ok(Tiling::PORTABLE), |(time, tiling)| time.map(|_| tiling))
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+    use crate::GpuOptions;
+
+    #[test]
+    fn a_candidate_that_loses_the_device_rules_out_only_itself() {
+        let open = || Arc::new(Gpu::open(GpuOptions { software: true, baseline: true }).unwrap().unwrap());
+        let (gpu, candidates) = (open(), Cell::new(0));
+        let gemms = gpu.gemm_tilings();
+        let only_the_last_gemm_works = |gpu: &Arc<Gpu>| {
+            let gpu = if gpu.check().is_ok() { Arc::clone(gpu) } else { open() };
+            if candidates.replace(candidates.get() + 1) + 1 < gemms.len() {
+                gpu.lose();
+            }
+            Ok(gpu)
+        };
+        assert_eq!(Some(&fastest_tiling(gpu, 64, only_the_last_gemm_works).unwrap().gemm), gemms.last());
     }
 }

@@ -1,6 +1,7 @@
 //! The command line. Results go to stdout; progress and errors to stderr.
 
 mod analyze;
+mod bench;
 mod cache;
 mod completions;
 mod doctor;
@@ -45,6 +46,8 @@ enum Command {
     Uninstall(uninstall::Args),
     /// Check the browsers, the models, the cache and the GPU, and say how to mend what fails
     Doctor(doctor::Args),
+    /// Time the models and kernels on this machine
+    Bench(bench::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -72,6 +75,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(args) => install::run(args, &home),
         Command::Uninstall(args) => uninstall::run(args, &home),
         Command::Doctor(args) => doctor::run(args, &home),
+        Command::Bench(args) => bench::run(args, &home),
         Command::Completions(args) => completions::run(args),
     }
 }

@@ -55,6 +55,10 @@ enum DeviceName {
 }
 
 impl DeviceOption {
+    pub fn name(&self) -> String {
+        self.device.to_possible_value().expect("no name is hidden").get_name().into()
+    }
+
     pub fn device(&self) -> Device {
         match self.device {
             DeviceName::Auto => Device::Auto,

@@ -53,6 +53,7 @@ pub fn return_freed_memory() {
 /// Ends the process without the C library's exit handlers, which would tear down a GPU driver under a
 /// thread that is still inside it.
 pub fn exit_now() -> ! {
+    skipline_engine::withdraw_attempts();
     #[cfg(unix)]
     // SAFETY: `_exit` has no preconditions.
     unsafe {

@@ -54,6 +54,10 @@ impl Detector {
         self.meta.thresholds()
     }
 
+    pub fn into_model(self) -> Model {
+        self.model
+    }
+
     pub fn model(&self) -> &Model {
         &self.model
     }
