@@ -6,7 +6,7 @@
 Folders are laid out like the published repositories. ONNX Runtime is used as each model's authors use it: the
 detector's windows are padded to full length, and the line breaker takes a sentence, then a gap, at a time.
 
-Needs: numpy onnx onnxruntime onnxruntime-ep-webgpu.
+Needs: numpy onnx onnxruntime onnxruntime-ep-webgpu sympy.
 """
 
 import argparse
@@ -71,8 +71,9 @@ def median_ms(work: Callable[[], object]) -> float:
 def count(path: Path) -> str:
     """One window of the graph as exported, before ONNX Runtime fuses or folds anything."""
     import onnx
+    from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
-    graph = onnx.shape_inference.infer_shapes(onnx.load(path), data_prop=True).graph
+    graph = SymbolicShapeInference.infer_shapes(onnx.load(path), auto_merge=True).graph
     tensors = {tensor.name: (list(tensor.dims), tensor.data_type) for tensor in graph.initializer}
     for value in [*graph.input, *graph.value_info, *graph.output]:
         kind = value.type.tensor_type

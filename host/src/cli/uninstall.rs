@@ -39,7 +39,9 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     let models_dir = home.models_dir();
     let goes = |model: &Published| model.was_downloaded(&models_dir) || args.purge && model.is_installed(&models_dir);
     let models: Vec<_> = Published::ALL.into_iter().filter(goes).collect();
-    let mut files = files_in(&home.engine_dir(), |name| [".weights", ".verdict", ".pipelines"].iter().any(|kind| name.ends_with(kind)));
+    let mut files = files_in(&home.engine_dir(), |name| {
+        [".weights", ".verdict", ".pipelines"].iter().any(|kind| name.ends_with(kind))
+    });
     if args.purge {
         files.extend(data_files(home));
     }
