@@ -216,7 +216,7 @@ impl Database {
 
     fn set_aside(&mut self) -> Result<(), Error> {
         // Every process meets the same damage. The first moves the file; the others find its successor sound.
-        let lock = owner_only().append(true).create(true).open(self.file("lock"))?;
+        let lock = owner_only().write(true).create(true).truncate(false).open(self.file("lock"))?;
         lock.lock()?;
         if !self.exists() || !self.is_damaged()? {
             return Ok(());
@@ -252,6 +252,7 @@ impl Database {
 
 /// Options under which a new file can be read by its owner alone.
 pub fn owner_only() -> OpenOptions {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

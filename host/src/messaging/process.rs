@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
 
-/// Chrome passes the extension's origin. Firefox passes the manifest's full path and the add-on's id.
+/// Chrome passes the extension's origin. Firefox passes the manifest's path and the add-on's id.
 pub fn is_started_by_browser(arguments: &[OsString]) -> bool {
-    let is_manifest = |path: &Path| path.has_root() && path.extension().is_some_and(|ending| ending == "json");
+    // An add-on's id is shaped like a mail address, or is a GUID in braces.
+    let is_add_on = |id: &[u8]| id.contains(&b'@') || id.starts_with(b"{");
     match arguments {
         [origin, ..] if origin.as_encoded_bytes().starts_with(b"chrome-extension://") => true,
-        [manifest, add_on] => is_manifest(manifest.as_ref()) && !add_on.as_encoded_bytes().starts_with(b"-"),
+        [manifest, id] => manifest.as_encoded_bytes().ends_with(b".json") && is_add_on(id.as_encoded_bytes()),
         _ => false,
     }
 }
@@ -75,7 +75,7 @@ mod tests {
             (&["/home/a/.mozilla/native-messaging-hosts/org.skipline.host.json", "skipline@skipline"], true),
             (&["analyze", "/tmp/track.json"], false),
             (&["/tmp/track.json"], false),
-            (&["/tmp/track.json", "--no-cache"], false),
+            (&["/tmp/track.json", "/tmp/other.json"], false),
             (&[], false),
         ];
         for (arguments, expected) in cases {

@@ -218,3 +218,35 @@ fn parse_typed(envelope: &Envelope, body: &[u8]) -> Result<Request, Failure> {
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mangled_request_is_read_or_refused_under_its_own_id() {
+        let samples: [&[u8]; 3] = [
+            br#"{"id":7,"type":"analyze","video_id":"v","track":"a\n\u00e9","width":42,"playhead":1.5,"private":true}"#,
+            br#"{"type":"correct","video_id":"v","correction":{"kind":"reject","span":{"start":1,"end":2}},"id":7}"#,
+            br#"{"id":7,"type":"playhead","protocol":1,"target":3,"visible":false,"extra":[[{}],null]}"#,
+        ];
+        let (mut random, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..50_000 {
+            let [mut body, other] = [(); 2].map(|()| random.choice(samples).unwrap().to_vec());
+            let (at, from) = (random.usize(..body.len() - 3), random.usize(..other.len() - 3));
+            body.splice(at..at + random.usize(..3), other[from..from + random.usize(..3)].iter().copied());
+
+            let id = match parse(&body) {
+                Ok((id, _)) => {
+                    accepted += 1;
+                    Some(id)
+                }
+                Err((id, _)) => id,
+            };
+            if let Ok(json) = serde_json::from_slice::<serde_json::Value>(&body) {
+                assert_eq!(id.map(|id| id.0), json["id"].as_i64(), "{json}");
+            }
+        }
+        assert!((1000..49_000).contains(&accepted), "{accepted}");
+    }
+}

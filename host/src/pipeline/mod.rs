@@ -11,6 +11,8 @@ mod laid_out;
 mod search;
 mod slot;
 mod stamp;
+#[cfg(test)]
+mod tests;
 
 use std::sync::atomic::AtomicBool;
 

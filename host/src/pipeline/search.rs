@@ -13,7 +13,7 @@ use crate::home::Home;
 use crate::sponsor::{self, Detection, Detector, MIN_WORDS, Thresholds};
 
 /// A segment can still grow into, or merge with, words this many seconds away.
-const REACH: f64 = 5.0;
+const REACH: f64 = 15.0;
 
 pub struct Detectors {
     engine: Engine,

@@ -9,9 +9,11 @@ use crate::bilingual::Bilingual;
 use crate::sponsor::Detector;
 
 pub struct Slot<M> {
-    /// With what was asked for, which is not the loaded model after a fallback.
-    held: Option<((Choice, Option<Identity>), Loaded<M>)>,
+    held: Option<(Asked, Loaded<M>)>,
 }
+
+/// A choice and the files that it stood for. After a fallback, that is not the loaded model.
+type Asked = (Choice, Option<Identity>);
 
 pub struct Loaded<M> {
     pub identity: Identity,
