@@ -73,7 +73,7 @@ impl Found {
             }
             Sandbox::Snap(snap) if self.slots.is_empty() => Some(Problem::new(
                 "this snap cannot start programs outside its sandbox",
-                format!("Use Firefox, or a {snap} that is not a snap: start it once and run `skipline install`."),
+                format!("Use Firefox, or install {snap} from a package that is not a snap and run `skipline install`."),
             )),
             _ => None,
         }

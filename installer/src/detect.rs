@@ -65,7 +65,7 @@ pub(crate) fn browsers(layout: &Layout, receipt: &Receipt) -> Vec<Found> {
                 add(format!("{name} (Flatpak)"), family, sandbox, slots(browser, &inside, &signs));
             }
         }
-        if let Some(snap) = browser.snap.filter(|snap| system.folder("~/snap").join(snap).is_dir()) {
+        if let Some(snap) = found_snap(browser, system) {
             // Firefox's snap has a desktop portal start the host outside the sandbox. The others have no way out.
             let slots = if family == Family::Firefox { slots(browser, system, &[]) } else { Vec::new() };
             add(format!("{name} (Snap)"), family, Some(Sandbox::Snap(snap)), slots);
@@ -79,9 +79,19 @@ pub(crate) fn browsers(layout: &Layout, receipt: &Receipt) -> Vec<Found> {
     found
 }
 
+fn found_snap(browser: &Browser, system: &System) -> Option<&'static str> {
+    browser.snap.filter(|snap| {
+        // A removed snap leaves its folder behind, with a link to nothing in it.
+        let folder = system.folder("~/snap").join(snap);
+        folder.is_dir() && (folder.join("current").exists() || !folder.join("current").is_symlink())
+    })
+}
+
 fn found_signs(browser: &Browser, system: &System, receipt: &Receipt) -> Vec<PathBuf> {
-    let is_command = |command: &&str| system.find_command(command).is_some_and(|path| !path.starts_with("/snap"));
-    let on_path = system.os == Os::Linux && browser.commands.iter().any(is_command);
+    // Where there is a snap, the usual command is a script that starts it.
+    let on_path = system.os == Os::Linux
+        && found_snap(browser, system).is_none()
+        && browser.commands.iter().any(|command| system.find_command(command).is_some());
     // A folder that was made for another browser's sake, and holds nothing but hosts, shows nothing.
     let is_sign = |folder: &Path| {
         let made_here = receipt.items.contains(&Item::Folder(folder.to_owned()));

@@ -44,6 +44,7 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
 
     home.create().with_context(|| format!("could not create {}", home.path().display()))?;
     if !apply(&plan) {
+        eprintln!("The installation is not complete. Mend the above and run `skipline install` again.");
         return Ok(ExitCode::FAILURE);
     }
     let mut out = io::stdout();

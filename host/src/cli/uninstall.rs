@@ -53,7 +53,7 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     }
 
     let was_installed = plan.changes().next().is_some();
-    for model in models {
+    for &model in &models {
         models::remove(model, home)?;
     }
     let locks = Published::ALL.map(|model| model.lock_file(&models_dir));
@@ -72,6 +72,9 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     }
 
     let mut out = io::stdout();
+    for model in models {
+        writeln!(out, "The {model} model is deleted.")?;
+    }
     if was_installed {
         writeln!(out, "Skipline is uninstalled. Remove the extension on each browser's own page of extensions.")?;
     } else {

@@ -111,6 +111,17 @@ fn a_browser_that_was_never_started_is_found_by_its_command() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_snaps_command_is_no_second_browser_and_a_removed_snap_is_none() {
+    let machine = Machine::new(Os::Linux, &["snap/chromium/7", "snap/brave"]);
+    machine.write("tools/chromium-browser", "");
+    for link in ["snap/chromium/current", "snap/brave/current"] {
+        std::os::unix::fs::symlink("7", machine.path(link)).unwrap();
+    }
+    assert_eq!(registrations(&machine, &[]), "Chromium (Snap): ");
+}
+
+#[test]
 fn a_named_folder_is_registered_for_the_family_that_uses_it() {
     let firefox = "Firefox profile ~/a/b: ~/.mozilla/native-messaging-hosts";
     let cases = [

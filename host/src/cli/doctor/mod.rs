@@ -86,7 +86,8 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
         checks.push(check);
     }
     if args.json {
-        let report = json!({"version": VERSION, "os": OS, "arch": ARCH, "home": home.path().to_string_lossy(), "checks": checks});
+        let folder = home.path().to_string_lossy();
+        let report = json!({"version": VERSION, "os": OS, "arch": ARCH, "home": folder, "checks": checks});
         // A report is posted in public, and a home folder bears its owner's name.
         let user_home = json!(layout.system.user_home.to_string_lossy()).to_string();
         writeln!(out, "{}", format!("{report:#}").replace(user_home.trim_matches('"'), "~"))?;
