@@ -1,8 +1,8 @@
 //! Shows that reading and layout take time in proportion to the track: `cargo bench -p skipline-captions`.
 
 use std::hint::black_box;
-use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use serde_json::json;
 use skipline_captions::{Cue, Millis, read, write};
 use skipline_linebreak::{DEFAULT_WIDTH, cues};
@@ -36,9 +36,10 @@ fn measure(name: &str, file: &str) {
     println!("{name:<30} {megabytes:>8.1} {words:>9} {cues:>8} {read_ms:>9.1} {layout_ms:>10.1}");
 }
 
+/// In CPU time, which other work on the machine disturbs less.
 fn fastest<T>(job: impl Fn() -> T) -> (T, f64) {
     let run = |_| {
-        let start = Instant::now();
+        let start = ThreadTime::now();
         (black_box(job()), start.elapsed().as_secs_f64() * 1000.0)
     };
     (0..RUNS).map(run).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
