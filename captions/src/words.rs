@@ -6,8 +6,10 @@ use crate::block::{Block, MAX_MILLIS, Mark};
 use crate::text::{is_blank, is_sound_cue, is_space, opens_sound_cue, printable, runs_on};
 use crate::{Gap, MAX_WORDS, Millis, Origin, ReadError, Word};
 
-/// Overlapping cues that start within this time of each other are on screen together.
-const TOGETHER_MS: Millis = 500;
+/// The fastest that anybody speaks or reads.
+const FASTEST_MS_PER_CHAR: usize = 30;
+/// The least time that an author's cue gets to itself.
+const GLANCE_MS: Millis = 500;
 
 /// `blocks` are sorted by start, and none is blank.
 pub fn from_blocks(mut blocks: Vec<Block>, origin: Origin) -> Result<Vec<Word>, ReadError> {
@@ -37,6 +39,10 @@ fn speaking_time(text: &str) -> Millis {
     500 + 100 * text.len().min(1 << 20) as Millis
 }
 
+fn hurried_time(text: &str) -> Millis {
+    (FASTEST_MS_PER_CHAR * text.chars().count()) as Millis
+}
+
 fn is_word_timed(blocks: &[Block]) -> bool {
     let speech = || blocks.iter().filter(|block| !is_sound_cue(&block.text));
     let timed: usize = speech().filter(|block| block.has_word_times()).map(|block| block.text.len()).sum();
@@ -48,11 +54,10 @@ fn is_word_timed(blocks: &[Block]) -> bool {
 /// So does a recogniser's cue without word times (`doubt_ends`) whose end is not that of its speech: one that stays
 /// until the next, or one with a fixed duration in which nobody could say it.
 fn supply_ends(blocks: &mut [Block], doubt_ends: bool) {
-    const FASTEST_MS_PER_CHAR: usize = 30;
     let mut next_start = MAX_MILLIS;
     for together in blocks.chunk_by_mut(|a, b| a.start == b.start).rev() {
         for block in together.iter_mut() {
-            let too_short = (block.duration() as usize) < FASTEST_MS_PER_CHAR * block.text.chars().count();
+            let too_short = block.duration() < hurried_time(&block.text);
             let doubted = doubt_ends && !is_sound_cue(&block.text) && (too_short || block.end >= next_start);
             if block.end <= block.start || doubted {
                 let last_start = block.marks.last().map_or(block.start, |mark| mark.start);
@@ -63,10 +68,12 @@ fn supply_ends(blocks: &mut [Block], doubt_ends: bool) {
     }
 }
 
-/// Removes overlaps: a cue ends when the next starts, and cues that start together share their time by length.
+/// Removes overlaps: a cue ends when the next starts, unless that leaves no time to read it. Then the two share their
+/// time by length.
 fn take_turns(mut blocks: &mut [Block], origin: Origin) {
     while let Some(first) = blocks.first() {
-        let (start, within) = (first.start, if origin == Origin::Authored { TOGETHER_MS } else { 1 });
+        let (start, within) =
+            (first.start, if origin == Origin::Authored { GLANCE_MS + hurried_time(&first.text) } else { 1 });
         let joins = |block: &&Block| block.start - start < within.min(first.duration().div_ceil(2));
         let count = 1 + blocks[1..].iter().take_while(joins).count();
         let (together, rest) = blocks.split_at_mut(count);

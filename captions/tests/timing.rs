@@ -64,6 +64,12 @@ fn unordered_cues_are_sorted_and_simultaneous_ones_share_a_cue() {
 }
 
 #[test]
+fn a_sign_that_appears_during_a_line_does_not_cut_it_short() {
+    let file = srt(&[(0, 6000, "Unquestionably, magnificent."), (700, 1500, "BAKERY.")]);
+    assert_eq!(times(&file), [(0, 2400), (2400, 4800), (4800, 6000)]);
+}
+
+#[test]
 fn a_cue_without_an_end_lasts_until_the_next_but_not_through_a_silence() {
     let file =
         r#"<transcript><text start="1">a b</text><text start="1.5">c</text><text start="90">d</text></transcript>"#;
