@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 use skipline_captions::{Cue, Millis};
 use ts_rs::TS;
 
+/// After the id or the stem of a video without its reads, whose captions must not pass for the whole one's.
+pub const CUT_SUFFIX: &str = " (cut)";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Analysis {
     pub video_id: String,
@@ -41,6 +44,13 @@ pub struct Reason {
     pub message: String,
 }
 
+impl Reason {
+    pub fn already_cut() -> Self {
+        let message = "This file is shorter than the video, so it was already cut and the video's times do not fit it.";
+        Self { code: ReasonCode::AlreadyCut, message: message.to_owned() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ReasonCode {
@@ -74,6 +84,15 @@ impl Segment {
     /// Lost content is worse than a heard ad: everything else is only offered or marked.
     pub fn is_skipped_by_default(&self) -> bool {
         self.confident && self.category == Category::Sponsor
+    }
+
+    /// Its name in a player.
+    pub fn label(&self) -> &'static str {
+        match self.category {
+            Category::Sponsor if self.confident => "Sponsor",
+            Category::Sponsor => "Possible sponsor",
+            Category::Selfpromo => "Self-promotion",
+        }
     }
 }
 

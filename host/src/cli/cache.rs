@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::{Subcommand, ValueEnum};
 
-use super::timeline::clock;
+use super::timeline::{clock, counted};
 use crate::cache::{Cache, Privacy};
 use crate::home::Home;
 
@@ -88,5 +88,5 @@ fn list(cache: &mut Cache, format: Format) -> anyhow::Result<()> {
 }
 
 fn videos(count: u32) -> String {
-    format!("{count} video{}", if count == 1 { "" } else { "s" })
+    counted(count as usize, "video")
 }

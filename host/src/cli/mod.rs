@@ -9,6 +9,8 @@ mod format;
 mod install;
 mod models;
 mod options;
+mod output;
+mod play;
 mod show;
 mod timeline;
 mod uninstall;
@@ -30,12 +32,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Find the sponsor reads in caption files, and break their captions into lines
+    /// Find the sponsor reads in caption files or an archive, and break the captions into lines
     Analyze(analyze::Args),
     /// Break plain text into subtitle lines
     Wrap(wrap::Args),
     /// Print a video's result from the cache, with no track and no model
     Show(show::Args),
+    /// Play a downloaded video in mpv, with its sponsor reads skipped
+    Play(play::Args),
     /// List or erase the cached videos
     Cache(cache::Args),
     /// List, download or delete the published models
@@ -70,6 +74,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Analyze(args) => analyze::run(args, &home),
         Command::Wrap(args) => wrap::run(args, &home),
         Command::Show(args) => show::run(args, &home),
+        Command::Play(args) => play::run(args, &home),
         Command::Cache(args) => cache::run(args, &home),
         Command::Models(args) => models::run(args, &home),
         Command::Install(args) => install::run(args, &home),

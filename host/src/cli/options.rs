@@ -1,17 +1,44 @@
-//! Options and input that several commands share.
-
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+//! Options that several commands share.
 
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
-use skipline_captions::MAX_TRACK_BYTES;
 use skipline_engine::Device;
 use skipline_linebreak::{DEFAULT_WIDTH, MAX_WIDTH, MIN_WIDTH};
 
-use crate::pipeline::Choice;
+use crate::pipeline::{Choice, Options};
 use crate::sponsor::DEFAULT_SENSITIVITY;
+
+#[derive(clap::Args)]
+pub struct ModelOptions {
+    /// The detector; a folder is laid out like the published repository
+    #[arg(long, value_name = "auto|builtin|base|large|DIR", default_value = "auto")]
+    model: Choice,
+    #[command(flatten)]
+    pub sensitivity: SensitivityOption,
+    #[command(flatten)]
+    layout: LayoutOptions,
+    #[command(flatten)]
+    pub device: DeviceOption,
+}
+
+impl ModelOptions {
+    pub fn options(&self) -> Options {
+        let (model, line_model) = (self.model.clone(), self.layout.line_model.clone());
+        Options { model, line_model, width: self.layout.width, ..Options::default() }
+    }
+
+    /// The same settings for another run of this program.
+    pub fn arguments(&self) -> Vec<String> {
+        let name = |choice: &Choice| if *choice == Choice::Auto { "auto".into() } else { choice.name() };
+        vec![
+            format!("--model={}", name(&self.model)),
+            format!("--sensitivity={}", self.sensitivity.sensitivity),
+            format!("--line-model={}", name(&self.layout.line_model)),
+            format!("--width={}", self.layout.width),
+            format!("--device={}", self.device.name()),
+        ]
+    }
+}
 
 #[derive(clap::Args)]
 pub struct LayoutOptions {
@@ -66,16 +93,4 @@ impl DeviceOption {
             DeviceName::Cpu => Device::Cpu,
         }
     }
-}
-
-pub fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// One byte past the limit at most, which is enough for the reader to refuse it.
-pub fn read_input(path: &Path) -> io::Result<Vec<u8>> {
-    let input: Box<dyn Read> = if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut bytes = Vec::new();
-    input.take(MAX_TRACK_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::analysis::{Analysis, Caption, Category, Segment};
+use crate::analysis::{Analysis, Caption, Category, ReasonCode, Segment};
 
 const BAR_CELLS: usize = 60;
 
@@ -39,12 +39,32 @@ fn write(out: &mut String, analysis: &Analysis) -> fmt::Result {
         writeln!(out, "{} {from} to {to}  {name}, score {:.2}, {action}", symbol(segment), segment.score)?;
         writeln!(out, "  \"{} …\"\n", segment.opening)?;
     }
-    let skipped = analysis.segments.iter().filter(|segment| segment.is_skipped_by_default());
-    match skipped.map(|segment| segment.end - segment.start).sum::<f64>() {
+    match saved(&analysis.segments) {
         _ if analysis.segments.is_empty() => writeln!(out, "No sponsor reads found."),
         0.0 => writeln!(out, "Nothing is skipped."),
         saved => writeln!(out, "Time saved: {} of {end}.", clock(saved)),
     }
+}
+
+/// One video of an archive.
+pub fn line(analysis: &Analysis, name: &str) -> String {
+    let outcome = match analysis.reason.as_ref().map(|reason| reason.code) {
+        Some(ReasonCode::TooShort) => "too short".into(),
+        Some(ReasonCode::NotEnglish) => "not English".into(),
+        Some(ReasonCode::AlreadyCut) => "already cut".into(),
+        None if analysis.model.is_none() => "not searched".into(),
+        None => format!("{} skipped", clock(saved(&analysis.segments))),
+    };
+    format!("{outcome:>15}  {name}\n")
+}
+
+pub fn saved(segments: &[Segment]) -> f64 {
+    let skipped = segments.iter().filter(|segment| segment.is_skipped_by_default());
+    skipped.map(|segment| segment.end - segment.start).sum()
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn provenance(analysis: &Analysis) -> String {

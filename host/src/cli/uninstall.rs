@@ -13,10 +13,11 @@ use super::{install, models};
 use crate::home::Home;
 
 /// How the names of the viewer's files begin. `SKIPLINE_HOME` may be a folder with other things in it.
-const DATA_PREFIXES: [&str; 8] = [
+const DATA_PREFIXES: [&str; 9] = [
     "cache.sqlite",
     "cache.damaged-",
     "cache.lock",
+    "cache.lengths",
     "corrections.sqlite",
     "corrections.damaged-",
     "corrections.lock",
@@ -42,6 +43,7 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     let mut files = files_in(&home.engine_dir(), |name| {
         [".weights", ".verdict", ".pipelines"].iter().any(|kind| name.ends_with(kind))
     });
+    files.extend(files_in(home.path(), |name| name == crate::play::SCRIPT_FILE));
     if args.purge {
         files.extend(data_files(home));
     }

@@ -9,7 +9,8 @@ use anyhow::Context;
 use clap::ValueEnum;
 use skipline_linebreak::{wrap, wrap_greedy};
 
-use super::options::{DeviceOption, LayoutOptions, read_input};
+use super::options::{DeviceOption, LayoutOptions};
+use crate::files::read_input;
 use crate::home::Home;
 use crate::pipeline::Pipeline;
 

@@ -17,6 +17,7 @@ use super::reply::{ErrorCode, Failure, ModelRole, Summary};
 use super::request::Analyze;
 use super::tab::Tab;
 use super::telling::send_halves;
+use crate::analysis::CUT_SUFFIX;
 use crate::cache::Facts;
 use crate::home::Home;
 use crate::pipeline::{Answer, Choice, Detectors, Job, LineBreakers, Options, Source};
@@ -93,7 +94,7 @@ impl Intake {
             // Captions that were cut along with the file must not pass for the whole video's.
             let stored = cache.results.facts(&video_id).ok().flatten();
             if stored.is_some_and(|stored| stored.is_longer_than(media.0)) {
-                video_id += " (cut)";
+                video_id += CUT_SUFFIX;
             }
         }
 

@@ -4,7 +4,7 @@ use skipline_captions::Millis;
 
 use super::outbox::{BATCH, Responder};
 use super::reply::{Curve, Layout, PartialReply, Summary};
-use crate::analysis::{Caption, Reason, ReasonCode, Segment};
+use crate::analysis::{Caption, Reason, Segment};
 use crate::pipeline::{Answer, Detected, LaidOut, Scores};
 
 const CURVE_STEPS: usize = 600;
@@ -61,7 +61,6 @@ impl Summary {
     }
 
     pub fn already_cut(answer: &Answer) -> Self {
-        let message = "This file is shorter than the video, so it was already cut and the video's times do not fit it.";
-        Self { reason: Some(Reason { code: ReasonCode::AlreadyCut, message: message.to_owned() }), ..Self::of(answer) }
+        Self { reason: Some(Reason::already_cut()), ..Self::of(answer) }
     }
 }

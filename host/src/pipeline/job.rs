@@ -1,6 +1,6 @@
 //! One track to analyse, and the only place that decides what the cache may answer for it.
 
-use skipline_captions::{Encoding, Language, ReadError, Track, language_of};
+use skipline_captions::{Encoding, Language, ReadError, Track, Word, language_of};
 use skipline_linebreak::DEFAULT_WIDTH;
 
 use super::stamp::{Role, Stamp};
@@ -69,10 +69,14 @@ impl Reading {
         self.track.words.iter().map(|word| word.text.as_str())
     }
 
-    /// When the last word ends.
     pub fn spoken(&self) -> f64 {
-        seconds(self.track.words.iter().map(|word| word.end).max().unwrap_or(0))
+        spoken(&self.track.words)
     }
+}
+
+/// When the last word ends.
+pub fn spoken(words: &[Word]) -> f64 {
+    seconds(words.iter().map(|word| word.end).max().unwrap_or(0))
 }
 
 pub struct Job {

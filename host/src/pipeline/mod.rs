@@ -20,20 +20,19 @@ pub use answer::{Answer, Wanted, corrected};
 pub use breaking::LineBreakers;
 pub use choice::{BUILTIN, Choice, Identity};
 pub use detected::{Detected, Scores};
-pub use job::{Half, Job, Made, Options, Reading, Source};
+pub use job::{Half, Job, Made, Options, Reading, Source, spoken};
 pub use laid_out::LaidOut;
 pub use search::{Detectors, Search};
 use skipline_engine::{Device, Engine, Model};
 pub use slot::{Loadable, Loaded, Slot};
 
-use crate::cache::{Cache, Facts, Privacy};
+use crate::cache::{Cache, Privacy};
 use crate::home::Home;
 
 pub struct Pipeline {
     pub detectors: Detectors,
     pub line_breakers: LineBreakers,
     cache: Cache,
-    home: Home,
 }
 
 impl Pipeline {
@@ -41,36 +40,33 @@ impl Pipeline {
     pub fn new(home: &Home, device: Device) -> Self {
         let engine = Engine::new(device, home.engine_dir());
         let (detectors, line_breakers) = (Detectors::new(home, &engine), LineBreakers::new(home, &engine));
-        Self { detectors, line_breakers, cache: Cache::new(home, Privacy::Normal), home: home.clone() }
+        Self { detectors, line_breakers, cache: Cache::new(home, Privacy::Normal) }
     }
 
-    /// The track is read only if the cache lacks a half; if that fails, the error is a `ReadError`.
-    /// `progress` gets the windows done and in all.
-    pub fn analyze(
+    /// Adds to a recalled answer the halves that it lacks. `progress` gets the windows done and in all.
+    pub fn complete(
         &mut self,
-        video_id: String,
-        source: &Source,
-        options: &Options,
+        job: &Job,
+        reading: &Reading,
+        answer: &mut Answer,
         mut progress: impl FnMut(usize, usize),
-    ) -> anyhow::Result<Answer> {
-        let job = Job::new(&self.home, source, options.clone());
-        let mut answer = job.recall(&mut self.cache, video_id, Facts::default());
-        answer.mark_used(&mut self.cache);
-        if answer.cached {
-            return Ok(answer);
+    ) -> anyhow::Result<()> {
+        let (mut search, never) = (Search::default(), AtomicBool::new(false));
+        if job.lacks_captions(answer) {
+            let made = self.line_breakers.lay_out(job, reading, &never)?;
+            job.keep(&mut self.cache, made, reading, answer);
         }
-        let (reading, mut search, never) = (source.read()?, Search::default(), AtomicBool::new(false));
-        if job.lacks_captions(&answer) {
-            let made = self.line_breakers.lay_out(&job, &reading, &never)?;
-            job.keep(&mut self.cache, made, &reading, &mut answer);
-        }
-        while job.lacks_segments(&answer) {
-            match self.detectors.advance(&mut search, &job, &reading, 0, &never)? {
-                Some(made) => job.keep(&mut self.cache, made, &reading, &mut answer),
+        while job.lacks_segments(answer) {
+            match self.detectors.advance(&mut search, job, reading, 0, &never)? {
+                Some(made) => job.keep(&mut self.cache, made, reading, answer),
                 None => search.progress().into_iter().for_each(|(done, total)| progress(done, total)),
             }
         }
-        Ok(answer)
+        Ok(())
+    }
+
+    pub fn mark_used(&mut self, answer: &Answer) {
+        answer.mark_used(&mut self.cache);
     }
 }
 
