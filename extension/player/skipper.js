@@ -77,7 +77,8 @@ export class Skipper {
     const { video } = this.#source;
     if (!this.#source.playsVideo()) return this.#enter(undefined);
     const time = this.#clock.now();
-    if (video.seeking || video.readyState < video.HAVE_CURRENT_DATA) return;
+    // Time stands still, so the alarm waits for it to move.
+    if (video.seeking || video.readyState < video.HAVE_CURRENT_DATA) return this.#wakeAt(time);
     if (time === 0 && this.#clock.position > 1) return this.#wakeAt(RELOAD_SECONDS);
 
     const edges = this.#stretches.flatMap(({ start, end }) => [start, end]);

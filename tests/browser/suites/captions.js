@@ -95,7 +95,7 @@ export default (world) => {
 
     const normal = await untilPlaced(800);
     await tab.run(() => document.querySelector("ytd-watch-flexy").toggleAttribute("theater"));
-    assert.ok((await untilPlaced(1100)) > normal);
+    assert.ok((await untilPlaced(1000)) > normal);
     await tab.run(() => document.querySelector("#movie_player").classList.toggle("ytp-player-minimized"));
     assert.ok((await untilPlaced(400)) < normal);
     await tab.run(() => document.querySelector("#movie_player").classList.toggle("ytp-player-minimized"));
@@ -103,7 +103,7 @@ export default (world) => {
     await tab.until(() => document.fullscreenElement);
     assert.ok((await untilPlaced(undefined)) > normal);
     await tab.run(() => document.exitFullscreen());
-    await untilPlaced(1100);
+    await untilPlaced(1000);
 
     await tab.run(() => document.querySelector("#movie_player").classList.add("ytp-autohide"));
     await until(

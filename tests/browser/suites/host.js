@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { it } from "node:test";
+import { YOUTUBE } from "../site/server.js";
 import { gate, until } from "../support/wait.js";
 
 /** A host that answers every request as one of another protocol does. */
@@ -34,6 +35,19 @@ export default (world) => {
     assert.equal(world.killHost(), 1);
     held.open();
     await tab.untilMarks(1);
+  });
+
+  it("skips in a private window, and keeps no trace of it", async () => {
+    const video = await world.add({ segments: [[10, 20]], captionsOn: "a.en" });
+    const tab = await (await world.openPrivately(`${YOUTUBE}/watch?v=${video.id}`)).watch();
+    await tab.untilMarks(1);
+    assert.deepEqual(await tab.playInto(10), [20]);
+    await tab.click("skipline-card [data-name=reject]");
+    await tab.untilMarks(0);
+    assert.equal(await world.host.lookup(video.id), undefined);
+    assert.equal(await world.get("saved"), undefined);
+    const { segments } = await world.host.analyze(video.tracks[0].text, { video_id: video.id });
+    assert.equal(segments.length, 1, "the rejection was not stored");
   });
 
   const troubles = [

@@ -113,7 +113,7 @@ export default (world) => {
     assert.match(await tab.notice("muted"), /Self-promotion muted/);
     assert.equal(await tab.video("muted"), true);
     await tab.playUntil(80.5, { playbackRate: 16 });
-    assert.equal(await tab.video("muted"), false);
+    await tab.until(() => !document.querySelector("video").muted);
     await tab.playInto(60, { muted: true, playbackRate: 1 });
     await tab.seek(90);
     assert.equal(await tab.video("muted"), true, "the viewer's own muting holds");

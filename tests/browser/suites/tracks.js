@@ -97,7 +97,7 @@ export default (world) => {
   it("does nothing for a tab until it is visible", async () => {
     const waiting = await world.add({ segments: [[10, 20]] });
     const tab = await world.open(`${YOUTUBE}/watch?v=${waiting.id}`, { hidden: true });
-    await tab.until(() => document.hidden && document.querySelector("#movie_player").getVideoData);
+    await tab.until(() => document.hidden && standIn.readyAt);
     // A tab opened later has its result by the time that the hidden one would have had its own.
     await world.watchWith([[10, 20]]);
     assert.deepEqual(waiting.requests, []);

@@ -1,12 +1,14 @@
 // All that differs between the two browsers.
 
 import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import puppeteer from "puppeteer-core";
 import { PATIENCE } from "./wait.js";
 
 const EXTENSION = fileURLToPath(new URL("../../../extension", import.meta.url));
+export const CHROMIUM_ID = "eoljpphklokcbgfbbfpfolmedpmdofpo";
 const FIREFOX_UUID = "6f0d6c0e-5c1b-4a5e-9d53-736b69706c6e";
 
 const COMMON = {
@@ -22,11 +24,14 @@ function find(variable, ...names) {
 }
 
 const chromium = {
-  origin: "chrome-extension://eoljpphklokcbgfbbfpfolmedpmdofpo",
+  origin: `chrome-extension://${CHROMIUM_ID}`,
   manifestFolder: (profile) => join(profile, "NativeMessagingHosts"),
 
-  launch: ({ profile, env, proxyPort, language, dark }) =>
-    puppeteer.launch({
+  launch({ profile, env, proxyPort, language, dark }) {
+    const settings = { [CHROMIUM_ID]: { incognito: true } };
+    mkdirSync(join(profile, "Default"));
+    writeFileSync(join(profile, "Default/Preferences"), JSON.stringify({ extensions: { settings } }));
+    return puppeteer.launch({
       ...COMMON,
       executablePath: find("CHROMIUM", "chromium", "chromium-browser"),
       userDataDir: profile,
@@ -48,17 +53,14 @@ const chromium = {
         ...(dark ? ["--force-dark-mode"] : []),
         ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
       ],
-    }),
+    });
+  },
 
   /** No script can answer Chromium's prompt, so the site is allowed beforehand, as on its extensions page. */
   async allowSite(browser, pattern) {
     const page = await browser.newPage();
     await page.goto("chrome://extensions");
-    await page.evaluate(
-      (id, host) => chrome.developerPrivate.addHostPermission(id, host),
-      new URL(this.origin).host,
-      pattern,
-    );
+    await page.evaluate((id, host) => chrome.developerPrivate.addHostPermission(id, host), CHROMIUM_ID, pattern);
     await page.close();
   },
 };
@@ -94,7 +96,8 @@ const firefox = {
         "network.dns.disabled": true,
       },
     });
-    await browser.installExtension(EXTENSION);
+    const extensionData = { type: "path", path: EXTENSION };
+    await browser.connection.send("webExtension.install", { extensionData, "moz:allowPrivateBrowsing": true });
     return browser;
   },
 

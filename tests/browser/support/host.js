@@ -5,6 +5,7 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { CHROMIUM_ID } from "./browsers.js";
 
 const BINARY = resolve(
   process.env.SKIPLINE_BIN ?? fileURLToPath(new URL("../../../target/debug/skipline", import.meta.url)),
@@ -49,7 +50,7 @@ export class Host {
 
   /** Sends the requests one after another. Resolves to the last one's replies. */
   async ask(...requests) {
-    const origin = "chrome-extension://eoljpphklokcbgfbbfpfolmedpmdofpo/";
+    const origin = `chrome-extension://${CHROMIUM_ID}/`;
     const host = spawn(BINARY, [origin], { env: this.#env, stdio: ["pipe", "pipe", "inherit"] });
     const incoming = frames(host.stdout);
     let replies;

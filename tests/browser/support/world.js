@@ -34,11 +34,7 @@ export class World {
     this.browser = await this.kind.launch({ profile, env, proxyPort: this.site.port, language, dark });
 
     // The first-run page opens by itself. Its tab then serves to reach the extension's storage and tabs.
-    const isWelcome = (page) => page.evaluate(() => location.pathname === "/pages/welcome.html").catch(() => false);
-    const welcome = await until(async () => {
-      for (const page of await this.browser.pages()) if (await isWelcome(page)) return page;
-    });
-    this.extension = new Tab(welcome);
+    this.extension = await this.#find(`${this.kind.origin}/pages/welcome.html`);
     await this.#go(this.extension, `${this.kind.origin}/pages/base.css`);
   }
 
@@ -83,6 +79,21 @@ export class World {
     this.#pages.push(page);
     await (hidden ? this.extension.page : page).bringToFront();
     return this.#go(new Tab(page), url);
+  }
+
+  async openPrivately(url) {
+    await this.extension.run((url) => chrome.windows.create({ url, incognito: true }).then(() => {}), url);
+    const tab = await this.#find(url);
+    this.#pages.push(tab.page);
+    return tab;
+  }
+
+  /** A tab that the extension has opened. */
+  #find(url) {
+    const isThere = (page) => page.evaluate((url) => location.href === url, url).catch(() => false);
+    return until(async () => {
+      for (const page of await this.browser.pages()) if (await isThere(page)) return new Tab(page);
+    }, url);
   }
 
   async #go(tab, url) {
