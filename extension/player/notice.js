@@ -25,6 +25,8 @@ export class Notice {
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
 
+  /** @type {Map<HTMLElement, (event: Event) => void>} */
+  #buttons = new Map();
   #title = el("skipline-title");
   #action = this.#button("action", () => this.#press());
   #reject;
@@ -51,6 +53,7 @@ export class Notice {
       },
       { capture: true, signal },
     );
+    window.addEventListener("click", (event) => this.#catchClick(event), { capture: true, signal });
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
@@ -76,7 +79,21 @@ export class Notice {
   /** The page's own scripts can click our buttons too. @param {string} name @param {(shown: Message) => void} press */
   #button(name, press) {
     const onclick = (/** @type {Event} */ event) => event.isTrusted && this.#shown && press(this.#shown);
-    return el("button", { type: "button", "data-name": name, onclick });
+    const button = el("button", { type: "button", "data-name": name, onclick });
+    this.#buttons.set(button, onclick);
+    return button;
+  }
+
+  /** Above a video that is itself in full screen the card is inert, and clicks reach the video. @param {MouseEvent} event */
+  #catchClick(event) {
+    if (!this.#card.closest(":popover-open")) return;
+    for (const [button, onclick] of this.#buttons) {
+      const { left, right, top, bottom } = button.getBoundingClientRect();
+      if (event.x < left || event.x > right || event.y < top || event.y > bottom) continue;
+      event.preventDefault();
+      event.stopPropagation();
+      return onclick(event);
+    }
   }
 
   #press() {

@@ -1,5 +1,7 @@
 // Small tools for code that lives and dies with an AbortSignal.
 
+const POLL_SECONDS = 0.03;
+
 /** @template {unknown[]} [Args=[]] */
 export class Emitter {
   /** @type {Set<(...args: Args) => void>} */
@@ -50,11 +52,11 @@ export function pause(seconds, signal, wake) {
  * @returns {Promise<T | undefined>}
  */
 export async function poll(probe, seconds, signal) {
-  const step = 0.05;
-  for (let waited = 0; ; waited += step) {
+  const deadline = performance.now() + seconds * 1000;
+  for (;;) {
     const found = probe();
-    if (found || waited >= seconds) return found ?? undefined;
-    await pause(step, signal);
+    if (found || performance.now() >= deadline) return found ?? undefined;
+    await pause(POLL_SECONDS, signal);
   }
 }
 

@@ -1,4 +1,4 @@
-// Saves a picture of every screen, light, dark and in Traditional Chinese: `npm run screenshots -- FOLDER`.
+// Saves a picture of every screen, light, dark and in Traditional Chinese: `npm run screenshots -- FOLDER LOOKS`.
 
 import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -54,8 +54,25 @@ async function photograph(world, prefix) {
   await library.lines();
   await save("library-playing", library);
 
-  await world.open(`${OTHER_SITE}/lecture`);
+  const lecture = await world.open(`${OTHER_SITE}/lecture`);
   await save("popup-no-video", await world.popup(), "body");
+  await world.kind.allowSite(world.browser, `${OTHER_SITE}/*`);
+  const options = await world.openPage("options");
+  await options.page.type("[name=site]", OTHER_SITE);
+  await options.click("#sites form button");
+  await options.text("#sites li button");
+  await lecture.page.bringToFront();
+  await lecture.run(() => (document.querySelector("track").track.mode = "showing"));
+  await lecture.seek(12);
+  await lecture.lines();
+  await lecture.untilCount("skipline-marks", 1);
+  await save("other-site", lecture, "video");
+  await lecture.click("body > button");
+  await lecture.untilCount(":popover-open", 1);
+  await lecture.page.screenshot({ path: join(folder, `${prefix}-other-site-full-screen.png`) });
+  await lecture.page.close();
+
+  await world.watch(video);
   rmSync(world.host.manifest);
   world.killHost();
   const broken = await world.popup();
@@ -65,7 +82,8 @@ async function photograph(world, prefix) {
 
 mkdirSync(folder, { recursive: true });
 for (const kind of BROWSERS) {
-  for (const [look, options] of Object.entries(LOOKS)) {
+  for (const look of process.argv[3]?.split(",") ?? Object.keys(LOOKS)) {
+    const options = LOOKS[look];
     // Firefox changes language only with a language pack.
     if (options.language && kind.name === "firefox") continue;
     const world = new World(kind);

@@ -5,6 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { describe, it } from "node:test";
 import { cueAt, linesHeard } from "../../extension/player/cues.js";
 import { landingFor, plan, stretches } from "../../extension/player/plan.js";
+import { Trouble, persist } from "../../extension/shared/host.js";
 import { sitePattern } from "../../extension/shared/sites.js";
 import { formatTime, parseTime } from "../../extension/shared/text.js";
 import { originalLanguage, spokenTrack } from "../../extension/sites/youtube/player.js";
@@ -119,6 +120,27 @@ describe("what the viewer types", () => {
     assert.equal(sitePattern("http://nas.local:8096/web"), "http://nas.local/*");
     for (const text of ["", "*", "*.org", "file:///home", "chrome://settings"])
       assert.equal(sitePattern(text), undefined, text);
+  });
+});
+
+describe("retrying", () => {
+  /** The seconds waited between the tries of a job that fails nine times. */
+  async function waitsFor(context, trouble) {
+    const waits = [];
+    context.mock.method(globalThis, "setTimeout", (wake, millis) => {
+      waits.push(millis / 1000);
+      wake();
+    });
+    const job = () => (waits.length < 9 ? Promise.reject(trouble) : undefined);
+    await persist(job, new AbortController().signal, () => {});
+    context.mock.reset();
+    return waits;
+  }
+
+  it("backs off for a missing host, and gives up on a track that crashes it or is bad", async (context) => {
+    assert.deepEqual(await waitsFor(context, new Trouble("host_missing")), [1, 2, 4, 8, 16, 32, 60, 60, 60]);
+    assert.deepEqual(await waitsFor(context, new Trouble("host_crashed", "", "analyze")), [1, 2]);
+    assert.deepEqual(await waitsFor(context, new Trouble("bad_track")), []);
   });
 });
 

@@ -8,8 +8,9 @@ export const SELECTORS = {
   controls: ".ytp-chrome-bottom",
   captionButton: "button.ytp-subtitles-button",
   captions: ".ytp-caption-window-container, #ytp-caption-window-container",
-  /** The second and third are the mobile site's, which embeds use too. */
-  seekBar: ".ytp-progress-bar, .ytProgressBarLineHost, .ytChapteredProgressBarHost",
+  seekBar: ".ytp-progress-bar",
+  /** Embeds use it too. It lies beside the player, not in it. */
+  mobileSeekBar: ".ytProgressBarLineHost, .ytChapteredProgressBarHost",
   chapterList: ".ytp-chapters-container:not(.sponsorBlockChapterBar)",
   chapter: ".ytp-chapter-hover-container",
   sponsorBlock: "#previewbar",

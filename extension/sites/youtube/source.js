@@ -46,18 +46,23 @@ export class YouTubeSource {
     const sizes = new ResizeObserver(() => refresh());
     /** The site makes and replaces these parts as it goes, so they are looked for anew each time. */
     const refresh = () => {
-      if (!signal.aborted) {
-        this.#observe(mutations);
-        shownLabel = this.shownTrack()?.label;
-        this.changed.emit();
-      }
+      if (signal.aborted) return;
+      this.#observe(mutations);
+      shownLabel = this.shownTrack()?.label;
       this.hideOwnCaptions(this.#hidesCaptions);
+      this.changed.emit();
     };
-    this.#fetcher = new TrackFetcher(player, about.id, refresh, signal);
+    const onBorrow = () => {
+      this.hideOwnCaptions(false);
+      refresh();
+    };
+    this.#fetcher = new TrackFetcher(player, about.id, onBorrow, signal);
     this.#observe(mutations);
     sizes.observe(player);
     playerAsked.on(refresh, signal);
     listen(player, ["loadedmetadata", "playing"], refresh, signal);
+    // The mobile controls are made when a tap calls them up, outside all that is observed.
+    listen(document, ["pointerup"], () => requestAnimationFrame(refresh), signal);
     signal.addEventListener("abort", () => [mutations, sizes].forEach((observer) => observer.disconnect()));
   }
 
@@ -134,11 +139,8 @@ export class YouTubeSource {
     return Math.max(0, ...parts.map((part) => (part?.height ? player.bottom - part.top : 0)));
   }
 
-  /** The mobile controls lie beside the player, not in it. */
   #seekBarElement() {
-    const shown = (/** @type {ParentNode} */ root) =>
-      [...root.querySelectorAll(SELECTORS.seekBar)].find((bar) => bar.checkVisibility());
-    return shown(this.#player) ?? (this.#find(SELECTORS.seekBar) ? undefined : shown(document));
+    return this.#find(SELECTORS.seekBar) ?? document.querySelector(SELECTORS.mobileSeekBar);
   }
 
   seekBar() {

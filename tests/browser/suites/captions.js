@@ -100,7 +100,7 @@ export default (world) => {
     assert.ok((await untilPlaced(400)) < normal);
     await tab.run(() => document.querySelector("#movie_player").classList.toggle("ytp-player-minimized"));
     await tab.click(".ytp-fullscreen-button");
-    await tab.until(() => document.fullscreenElement);
+    await tab.until(() => document.fullscreenElement !== null);
     assert.ok((await untilPlaced(undefined)) > normal);
     await tab.run(() => document.exitFullscreen());
     await untilPlaced(1000);

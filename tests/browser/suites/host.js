@@ -4,12 +4,32 @@ import { it } from "node:test";
 import { YOUTUBE } from "../site/server.js";
 import { gate, until } from "../support/wait.js";
 
-/** A host that answers every request as one of another protocol does. */
-const OTHER_VERSION = `process.stdin.on("data", (frame) => {
-  const { id } = JSON.parse(frame.subarray(4, 4 + frame.readUInt32LE()));
-  const body = Buffer.from(JSON.stringify({ id, type: "error", code: "unsupported_protocol", message: "Too old." }));
-  process.stdout.write(Buffer.concat([Buffer.from(Uint32Array.of(body.length).buffer), body]));
+/** The source of a stand-in host, for what the real one cannot be made to do on cue. */
+const hostThat = (answer) => `let bytes = Buffer.alloc(0);
+process.stdin.on("data", (chunk) => {
+  bytes = Buffer.concat([bytes, chunk]);
+  while (bytes.length >= 4 && bytes.length >= 4 + bytes.readUInt32LE()) {
+    const request = JSON.parse(bytes.subarray(4, 4 + bytes.readUInt32LE()));
+    bytes = bytes.subarray(4 + bytes.readUInt32LE());
+    for (const reply of (${answer})(request)) {
+      const body = Buffer.from(JSON.stringify({ id: request.id, ...reply }));
+      process.stdout.write(Buffer.concat([Buffer.from(Uint32Array.of(body.length).buffer), body]));
+    }
+  }
 });`;
+
+const OTHER_VERSION = hostThat(() => [{ type: "error", code: "unsupported_protocol", message: "Too old." }]);
+
+/** It never finishes, and ends with the tab. */
+const HALF_DONE = hostThat(({ type }) => {
+  if (type === "cancel") process.exit();
+  if (type !== "analyze") return [{ type: "error", code: "not_cached" }];
+  return [
+    { type: "layout", fits: false },
+    { type: "captions", captions: [{ start: 0, end: 20, lines: ["So far"], word_starts: [] }] },
+    { type: "segments", segments: [{ category: "sponsor", start: 10, end: 40, confident: false }] },
+  ];
+});
 
 export default (world) => {
   it("gives the captions back to the site when the host is killed mid-cue, goes on skipping, and reconnects", async () => {
@@ -35,6 +55,20 @@ export default (world) => {
     assert.equal(world.killHost(), 1);
     held.open();
     await tab.untilMarks(1);
+  });
+
+  it("while the host is at work, only offers an unsure find, and leaves the site what its cues do not cover", async () => {
+    world.host.replaceWith(HALF_DONE);
+    world.killHost();
+    const tab = await world.watch(await world.add({ captionsOn: "a.en" }));
+    await tab.untilCount("skipline-mark[data-unsure]", 1);
+    await tab.untilLines(["So far"]);
+    assert.deepEqual(await tab.playInto(10), []);
+    assert.match(await tab.notice("offer"), /Possible sponsor/);
+    await tab.playInto(20);
+    await tab.untilSiteCaptions();
+    await tab.page.close();
+    await world.extension.until(async () => (await chrome.action.getBadgeText({})) === "!");
   });
 
   it("skips in a private window, and keeps no trace of it", async () => {

@@ -121,7 +121,7 @@ export default (world) => {
     const { page } = await world.open(`${OTHER_SITE}/embed/${video.id}`);
     const frame = await until(() => page.frames().find((each) => each.url().includes("nocookie")));
     const tab = await new Tab(page, frame).watch();
-    await tab.untilMarks(1);
+    await tab.untilCount(".ytProgressBarLineHost skipline-mark", 1);
     assert.deepEqual(await tab.playInto(10), [20]);
     await (await world.popup()).untilCount(".segments li", 1);
   });

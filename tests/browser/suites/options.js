@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
+import { YOUTUBE } from "../site/server.js";
 import { until } from "../support/wait.js";
 
 export default (world) => {
@@ -10,6 +11,13 @@ export default (world) => {
       origins.filter((origin) => !/youtube|^moz-extension/.test(origin)),
       [],
     );
+  });
+
+  it("cannot reach the network from its own pages", async () => {
+    const address = `${YOUTUBE}/from-the-extension`;
+    const page = await world.openPage("options");
+    await assert.rejects(page.run((address) => fetch(address, { mode: "no-cors" }), address));
+    assert.ok(!world.site.requests.includes(address));
   });
 
   it("greets with the host's version on the first-run page", async () => {

@@ -2,9 +2,19 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { OTHER_SITE } from "../site/server.js";
 import { asWebVtt } from "../site/tracks.js";
+import { Tab } from "../support/tab.js";
 import { until } from "../support/wait.js";
 
 export default (world) => {
+  if (world.kind.pressToolbarButton) {
+    it("offers, in the toolbar's popup, to turn on for the current site", async () => {
+      const { page } = await world.open(`${OTHER_SITE}/lecture`);
+      const popup = new Tab(await world.kind.pressToolbarButton(world.browser, page));
+      assert.equal(await popup.text(".empty button"), "Turn on for lectures.test");
+      await popup.page.close();
+    });
+  }
+
   it("skips and captions a video with a text track, only while its site is granted", async () => {
     const { segments, captions } = await world.host.analyze(asWebVtt());
     const read = segments.find(({ confident, category }) => confident && category === "sponsor");
@@ -33,6 +43,9 @@ export default (world) => {
 
     await again.click("body > button");
     await again.until(() => document.querySelector("skipline-stage:popover-open")?.clientWidth === screen.width);
+    await again.click("skipline-card [data-name=action]");
+    await again.notice("offer");
+    assert.equal(await again.video("paused"), true);
     await again.run(() => document.exitFullscreen());
     await again.run(() => (document.querySelector("track").track.mode = "disabled"));
     await again.untilCount("skipline-line, [data-skipline-hidden-cues], :popover-open", 0);

@@ -96,7 +96,7 @@ export default (world) => {
     const options = await world.openPage("options");
     assert.match(await options.text("#channels li"), /Crumb and Crust/);
     await options.click("#channels button");
-    await until(async () => (await popup.text(".tag")) === "Skipped");
+    await until(async () => (await popup.text(".tag")) === "Auto-skip");
   });
 
   it("applies a new sensitivity without fetching the track again", async () => {

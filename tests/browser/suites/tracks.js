@@ -94,15 +94,18 @@ export default (world) => {
     );
   });
 
-  it("does nothing for a tab until it is visible", async () => {
-    const waiting = await world.add({ segments: [[10, 20]] });
-    const tab = await world.open(`${YOUTUBE}/watch?v=${waiting.id}`, { hidden: true });
-    await tab.until(() => document.hidden && standIn.readyAt);
-    // A tab opened later has its result by the time that the hidden one would have had its own.
-    await world.watchWith([[10, 20]]);
-    assert.deepEqual(waiting.requests, []);
-    await tab.page.bringToFront();
-    await tab.untilMarks(1);
+  it("does nothing for a tab until it is visible or playing", async () => {
+    const videos = [await world.add({ segments: [[10, 20]] }), await world.add({ segments: [[10, 20]] })];
+    const tabs = [];
+    for (const { id } of videos) {
+      tabs.push(await world.open(`${YOUTUBE}/watch?v=${id}`, { hidden: true }));
+      await tabs.at(-1).until(() => document.hidden && standIn.readyAt);
+    }
+    await tabs[0].run(() => void document.querySelector("video").play());
+    await tabs[0].untilMarks(1);
+    assert.deepEqual(videos[1].requests, []);
+    await tabs[1].page.bringToFront();
+    await tabs[1].untilMarks(1);
   });
 
   it("follows no address that a script in the page slips in", async () => {

@@ -56,6 +56,12 @@ const chromium = {
     });
   },
 
+  /** Opens the real popup. WebDriver has no way to reach Firefox's. */
+  async pressToolbarButton(browser, page) {
+    await page.triggerExtensionAction((await browser.extensions()).get(CHROMIUM_ID));
+    return (await browser.waitForTarget((target) => target.url().endsWith("/popup.html"))).asPage();
+  },
+
   /** No script can answer Chromium's prompt, so the site is allowed beforehand, as on its extensions page. */
   async allowSite(browser, pattern) {
     const page = await browser.newPage();

@@ -48,7 +48,7 @@ async function streamAndStall() {
 function drawChapters() {
   const starts = video?.standIn.chapters ?? [];
   const seconds = Number(video?.videoDetails.lengthSeconds);
-  const list = player.querySelector(".ytp-chapters-container");
+  const list = document.querySelector(".ytp-chapters-container");
   const pixels = list.clientWidth - CHAPTER_GAP * (starts.length - 1);
   const chapters = starts.map((start, n) => {
     const chapter = Object.assign(document.createElement("div"), { className: "ytp-chapter-hover-container" });
@@ -165,6 +165,12 @@ player.addEventListener(
 );
 
 const [, kind, name] = location.pathname.split("/");
+if (kind === "embed") {
+  // Embeds have the mobile controls, which lie outside the player.
+  const bar = player.querySelector(".ytp-progress-bar");
+  bar.className = "ytProgressBarLineHost";
+  player.after(bar);
+}
 if (kind === "shorts") player.id = "shorts-player";
 const id = name ?? new URLSearchParams(location.search).get("v");
 if (id) open(await describe(id));
