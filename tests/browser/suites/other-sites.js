@@ -43,7 +43,9 @@ export default (world) => {
 
     await again.click("body > button");
     await again.until(() => document.querySelector("skipline-stage:popover-open")?.clientWidth === screen.width);
-    await again.click("skipline-card [data-name=action]");
+    // Firefox's own controls keep all clicks from the page.
+    if (world.kind.name === "firefox") await again.page.keyboard.press("u");
+    else await again.click("skipline-card [data-name=action]");
     await again.notice("offer");
     assert.equal(await again.video("paused"), true);
     await again.run(() => document.exitFullscreen());
