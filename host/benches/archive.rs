@@ -1,8 +1,10 @@
 //! `skipline analyze FOLDER` over 1,000 videos, on the real binary: the first run, then runs from the cache.
 //!
-//! Each video has ten minutes of json3 captions, a translation, an `.info.json` of 300 kB and a media file. An
-//! argument names another detector, to shorten the first run; the cached runs load none.
+//! Each video has ten minutes of json3 captions, a translation, an `.info.json` of 300 kB and a media file. The detector is
+//! a tiny one, to keep the first run short: cached runs load none. An argument names another program to time.
 
+#[path = "../tests/tiny/mod.rs"]
+mod tiny;
 #[expect(dead_code)]
 #[path = "../tests/messaging/tracks.rs"]
 mod tracks;
@@ -19,11 +21,13 @@ const RUNS: usize = 7;
 
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
-    let model = env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or("builtin".into());
+    let program = env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let (program, model) = (program.as_deref().unwrap_or(env!("CARGO_BIN_EXE_skipline")), scratch.path().join("model"));
+    tiny::write_detector(&model);
     fill(scratch.path());
     let run = |options: &[&str], cached: usize| {
-        let mut skipline = Command::new(env!("CARGO_BIN_EXE_skipline"));
-        skipline.env("SKIPLINE_HOME", scratch.path().join("home")).args(["analyze", "--model", &model]);
+        let mut skipline = Command::new(program);
+        skipline.env("SKIPLINE_HOME", scratch.path().join("home")).args(["analyze", "--model"]).arg(&model);
         let started = Instant::now();
         let output = skipline.arg(scratch.path().join("archive")).args(options).output().unwrap();
         let summary = String::from_utf8_lossy(&output.stderr);

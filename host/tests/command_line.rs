@@ -1,11 +1,14 @@
 //! `analyze`, `wrap` and `bench`, run as a user runs them.
 
+mod tiny;
+
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tiny::fixture;
 
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/sourdough.en.json3");
 
@@ -47,19 +50,8 @@ impl Scratch {
         assert!(error.lines().count() == 1 && error.contains(naming), "{arguments:?}: {error}");
     }
 
-    /// A detector with random weights, in the published layout.
     fn detector(&self, folder: &str) {
-        let vocabulary = Value::from_iter(["[UNK]", "the", "a", "and", "of"].into_iter().zip(100..));
-        let model = json!({"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##",
-            "max_input_chars_per_word": 100, "vocab": vocabulary});
-        let meta = json!({"keep": [200, 201, 202, 101, 102, 103, 104], "max_len": 72, "stride_frac": 0.5,
-            "threshold": 0.6, "cls_token_id": 201, "sep_token_id": 202, "pad_token_id": 200, "unknown_key": true});
-        self.write(
-            &format!("{folder}/tokenizer/tokenizer.json"),
-            json!({"version": "1.0", "model": model}).to_string(),
-        );
-        self.write(&format!("{folder}/detector_meta.json"), meta.to_string());
-        self.write(&format!("{folder}/detector_fp16.onnx"), fixture("modernbert-eager-17"));
+        tiny::write_detector(&self.0.path().join(folder));
     }
 
     fn line_breaker(&self, folder: &str) {
@@ -68,10 +60,6 @@ impl Scratch {
         self.write(&format!("{folder}/onnx/encoder.onnx"), fixture("albert-eager-17-relu"));
         self.write(&format!("{folder}/onnx/head.onnx"), fixture("head"));
     }
-}
-
-fn fixture(name: &str) -> Vec<u8> {
-    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../engine/tests/fixtures/{name}.onnx"))).unwrap()
 }
 
 fn probabilities(analysis: &Value) -> Vec<f64> {

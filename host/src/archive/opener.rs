@@ -15,6 +15,9 @@ use crate::pipeline::{Answer, Job, Options, Source, Wanted, spoken};
 
 /// How our own JSON begins, which has `segments` as Whisper's does.
 const OWN_JSON: &[u8] = br#"{"video_id":"#;
+/// The seconds by which a file may outlast the length that was stored for it, or else its last word.
+const ROUNDING: f64 = 1.0;
+const SILENT_ENDING: f64 = 60.0;
 
 pub struct Opener<'a> {
     pub home: &'a Home,
@@ -98,7 +101,7 @@ impl<'a> Opener<'a> {
         let language_hint = name::parse(&file_name(path)).language;
         let source = Source { bytes, encoding: self.encoding, language: self.language, language_hint };
         let job = Job::new(self.home, &source, self.options.clone());
-        let answer = job.recall(cache, subject.id.clone(), subject.facts.clone());
+        let answer = job.recall(cache, subject.id.clone(), subject.facts_to_store());
         let reading = (!answer.cached).then(|| source.read()).transpose()?;
 
         let spoken = spoken(reading.as_ref().map_or(answer.words(), |reading| &reading.track.words));
@@ -128,7 +131,8 @@ impl<'a> Opener<'a> {
 
     fn look_up(&self, cache: &mut Cache, subject: Subject) -> anyhow::Result<Option<Opened>> {
         let wanted = Wanted { segments: true, captions: true, track_label: None, width: self.stored_width };
-        Ok(Answer::look_up(cache, self.home, &subject.id, wanted)?.map(|mut answer| {
+        let found = Answer::look_up(cache, self.home, &subject.id, wanted)?;
+        Ok(found.filter(|answer| subject.may_be(&answer.facts)).map(|mut answer| {
             answer.facts.fill_from(subject.facts.clone());
             if subject.is_cut_from(&answer.facts) { subject.already_cut(answer.facts) } else { Opened::of(answer) }
         }))
@@ -136,6 +140,18 @@ impl<'a> Opener<'a> {
 }
 
 impl Subject {
+    /// Under a mere stem, the file's length is what will tell this video from its namesakes.
+    fn facts_to_store(&self) -> Facts {
+        let duration = self.facts.duration.or(self.media_length.filter(|_| !self.is_unique));
+        Facts { duration, ..self.facts.clone() }
+    }
+
+    /// Many files are called `01` or `video`. A shorter one counts as cut, so it is not skipped either.
+    fn may_be(&self, stored: &Facts) -> bool {
+        let longest = stored.duration.map_or(stored.spoken + SILENT_ENDING, |duration| duration + ROUNDING);
+        self.is_unique || self.media_length.is_none_or(|length| length <= longest)
+    }
+
     fn is_cut_from(&self, video: &Facts) -> bool {
         self.media_length.is_some_and(|length| video.is_longer_than(length))
     }

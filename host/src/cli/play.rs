@@ -22,7 +22,7 @@ pub struct Args {
     /// Its captions are found beside it, or in the cache by the id in its name
     #[arg(allow_hyphen_values = true, required_unless_present_any = ["print_script", "plan"])]
     media_file: Option<PathBuf>,
-    /// Passed on to mpv, as are more files to play
+    /// All from here on goes to mpv: its options, and more files to play
     #[arg(allow_hyphen_values = true)]
     mpv_options: Vec<OsString>,
     #[command(flatten)]

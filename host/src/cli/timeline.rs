@@ -53,6 +53,7 @@ pub fn line(analysis: &Analysis, name: &str) -> String {
         Some(ReasonCode::NotEnglish) => "not English".into(),
         Some(ReasonCode::AlreadyCut) => "already cut".into(),
         None if analysis.model.is_none() => "not searched".into(),
+        None if saved(&analysis.segments) == 0.0 => "nothing to skip".into(),
         None => format!("{} skipped", clock(saved(&analysis.segments))),
     };
     format!("{outcome:>15}  {name}\n")

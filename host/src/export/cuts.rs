@@ -5,6 +5,7 @@ use std::ops::Range;
 use skipline_captions::{Cue, Millis};
 
 use crate::analysis::{Segment, millis};
+use crate::sponsor::TAIL_SECONDS;
 
 /// Less than this between two reads is not worth keeping.
 const TOUCHING: Millis = 500;
@@ -31,8 +32,11 @@ impl Cuts {
         &self.0
     }
 
-    pub fn holds(&self, time: Millis) -> bool {
-        self.ending_after(time).first().is_some_and(|span| span.contains(&time))
+    /// Whether the word that starts at `said` is a read's. A read ends a fixed time after its last word starts, so
+    /// the first word of content can start within it.
+    pub fn holds(&self, said: Millis) -> bool {
+        let tail_end = said.saturating_add(millis(TAIL_SECONDS));
+        self.ending_after(said).first().is_some_and(|span| span.start <= said && tail_end <= span.end)
     }
 
     /// How much is cut before `time`.

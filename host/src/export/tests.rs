@@ -55,6 +55,12 @@ fn a_cut_within_one_cue_leaves_both_its_ends() {
 }
 
 #[test]
+fn the_first_word_after_a_read_is_kept_however_soon_it_comes() {
+    let cuts = Cuts::of(&[read(1.0, 3.4)]);
+    assert_eq!([999, 1000, 3000, 3150].map(|said| cuts.holds(said)), [false, true, true, false]);
+}
+
+#[test]
 fn a_read_at_either_end_leaves_no_empty_part() {
     let cuts = Cuts::of(&[read(0.0, 5.0), read(50.0, 61.0)]);
     let list = |name, length| ffconcat(&cuts, Path::new(name), Some(length));

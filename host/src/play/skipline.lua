@@ -88,7 +88,9 @@ local function apply()
     end
     if plan.subtitles and options.captions then
         local flag = should_select(plan.language) and "select" or "auto"
-        mp.commandv("sub-add", "memory://" .. plan.subtitles, flag, "Skipline", plan.language or "")
+        local command = { "sub-add", "memory://" .. plan.subtitles, flag, "Skipline", plan.language or "" }
+        -- Not waited for: a jump may be due at once.
+        mp.command_native_async(command, function() end)
     end
     if plan.message then
         tell(plan.message)

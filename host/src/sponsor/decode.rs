@@ -11,7 +11,7 @@ use crate::analysis::{Category, Segment, seconds};
 
 pub const DEFAULT_SENSITIVITY: f64 = 0.5;
 /// Words have a start and no end: this much is allowed for a read's last one.
-const TAIL_SECONDS: f64 = 0.4;
+pub const TAIL_SECONDS: f64 = 0.4;
 const MERGE_SECONDS: f64 = 2.0;
 const MIN_SECONDS: f64 = 1.0;
 const OPENING_WORDS: usize = 14;

@@ -12,7 +12,7 @@ use skipline_captions::{Millis, Word};
 use skipline_engine::{BATCH_TOKENS, Engine, Error, Model, ModelSpec};
 use skipline_models::{DetectorFiles, ModelFile};
 
-pub use decode::{DEFAULT_SENSITIVITY, Thresholds, opening, segments};
+pub use decode::{DEFAULT_SENSITIVITY, TAIL_SECONDS, Thresholds, opening, segments};
 use meta::Meta;
 pub use windows::Detection;
 use windows::Owner;

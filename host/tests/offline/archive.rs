@@ -103,12 +103,17 @@ fn captions_that_were_cut_with_the_file_are_shown_and_do_not_pass_for_the_videos
 }
 
 #[test]
-fn a_short_video_is_not_taken_as_cut_from_another_of_the_same_name() {
+fn videos_of_the_same_name_are_not_taken_for_each_other() {
     let shelf = Shelf::new();
     shelf.write("a/01.en.json3", EXAMPLE);
     shelf.write("b/01.en.srt", GREETING);
     shelf.media("b/01.mkv", 5.0);
+    shelf.media("a/01.mkv", LENGTH);
+    shelf.media("c/01.mkv", LENGTH + 3.0);
     shelf.text(&["analyze", "a"]);
+    assert!(shelf.run(&["analyze", "c", "--sidecars"]).stderr.contains("No captions (1)"));
+    shelf.remove("a/01.en.json3");
+    assert!(shelf.text(&["analyze", "a"]).contains("skipped  a/01.mkv"));
     assert_eq!(shelf.text(&["analyze", "b"]).trim(), "too short  b/01.mkv");
 }
 

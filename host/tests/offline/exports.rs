@@ -1,4 +1,6 @@
 use serde_json::{Value, json};
+use skipline::analysis::millis;
+use skipline::sponsor::TAIL_SECONDS;
 use skipline_captions::{Word, read_str};
 
 use crate::shelf::{EXAMPLE, ID, LENGTH, Shelf, named, succeeded};
@@ -20,7 +22,7 @@ fn number(text: &Value) -> f64 {
 
 fn words_outside((start, end): (f64, f64)) -> Vec<Word> {
     let words = read_str(EXAMPLE).unwrap().words.into_iter();
-    words.filter(|word| !(start..end).contains(&(f64::from(word.start) / 1e3))).collect()
+    words.filter(|word| !(millis(start)..=millis(end - TAIL_SECONDS)).contains(&word.start)).collect()
 }
 
 fn texts(words: &[Word]) -> Vec<&str> {

@@ -50,6 +50,7 @@ impl Shelf {
 
     /// Its picture and sound are blank, and it has a key frame every ten seconds.
     pub fn media(&self, name: &str, seconds: f64) {
+        self.write(name, "");
         let mut ffmpeg = self.command("ffmpeg");
         ffmpeg.args("-v error -y -f lavfi -i color=s=16x16:r=10 -f lavfi -i anullsrc=r=8000:cl=mono".split(' '));
         ffmpeg.args("-c:v mpeg4 -g 100 -c:a flac -frame_size 800 -t".split(' ')).arg(seconds.to_string());

@@ -28,8 +28,8 @@ pub struct Args {
     files: Vec<PathBuf>,
     #[command(flatten)]
     output: OutputOptions,
-    /// Write these formats beside each video [default without `=`: srt,edl]
-    #[arg(long, value_enum, value_name = "FORMATS", value_delimiter = ',')]
+    /// Write files beside each video, in any of the formats above [default without `=`: srt,edl]
+    #[arg(long, value_enum, value_name = "FORMATS", value_delimiter = ',', hide_possible_values = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_values = ["srt", "edl"])]
     sidecars: Vec<Format>,
     /// The file that the times are for [default: the one beside the captions]
