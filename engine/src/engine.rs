@@ -186,7 +186,7 @@ impl Engine {
         let mut proven = None;
         self.store.verdict(&subject, self.insists(), || {
             let found = proven.insert(upload()?).run(&[&probe], &never)?;
-            Disagreement::between(&found, &expected).check("the GPU's numbers differ from the graph's own")
+            Disagreement::between(&found, &expected).check_import()
         })?;
         proven.map_or_else(upload, Ok)
     }

@@ -74,7 +74,7 @@ impl Trial {
     fn checked(&self, gpu: &Arc<Gpu>, tiling: Tiling) -> Result<GpuModel, Error> {
         let mut model = GpuModel::new(Arc::clone(gpu), &self.program, tiling)?;
         let found = model.run(&Self::awkward(&self.ids), &AtomicBool::new(false))?;
-        Disagreement::between(&found, &self.expected).check("the GPU fails the kernels' self-test")?;
+        Disagreement::between(&found, &self.expected).check_kernels()?;
         Ok(model)
     }
 

@@ -130,3 +130,35 @@ impl Kernel {
         (tokens * per_token + weights) as u64
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+
+    use super::*;
+    use crate::Program;
+    use crate::seeded::Seeded;
+
+    /// No software adapter has NVIDIA's or AMD's matrices, so their kernels can only be validated.
+    #[test]
+    fn every_vendors_tilings_give_valid_wgsl_that_fits_its_workgroup_memory() {
+        let plan = Program::compile(&Seeded::new(0).modern_bert(128, 192, 2)).unwrap().plan;
+        for (fragment, subgroup, limit) in
+            [(16, 32, 48 << 10), (16, 64, 64 << 10), (16, 32, 32 << 10), (8, 32, 32 << 10)]
+        {
+            let units = Some(MatrixUnits { fragment, subgroup });
+            let attentions = AttentionTiling::candidates(units, limit).into_iter().cycle();
+            for (gemm, attention) in GemmTiling::candidates(units, limit).into_iter().zip(attentions) {
+                for dispatch in &plan.dispatches {
+                    let source = dispatch.kernel.source(&Tiling { gemm, attention });
+                    let module = wgpu::naga::front::wgsl::parse_str(&source).unwrap();
+                    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
+                    let shared = module.global_variables.iter().map(|(_, variable)| variable);
+                    let shared = shared.filter(|variable| variable.space == wgpu::naga::AddressSpace::WorkGroup);
+                    let bytes: u32 = shared.map(|variable| module.types[variable.ty].inner.size(module.to_ctx())).sum();
+                    assert!(bytes as usize <= limit, "{gemm:?} {attention:?}: {bytes} bytes");
+                }
+            }
+        }
+    }
+}

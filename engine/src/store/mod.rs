@@ -14,7 +14,7 @@ pub use verdicts::withdraw_attempts;
 
 use crate::kernels::TEMPLATES;
 
-/// Raise it when `Plan` or the packing changes. A change to a kernel's source is noticed without it.
+/// Raise it when the import, `Plan` or the packing changes. A change to a kernel's source is noticed without it.
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug)]

@@ -172,7 +172,9 @@ impl<'a> Resolver<'a> {
         if cos.len() != self.tokens * size || sin.len() != cos.len() {
             return Err(Unrecognised("its rotary tables have an unknown shape"));
         }
-        let table = (0..cos.len()).filter(|at| at % size < size / 2).map(|at| [cos[at], sin[at]]).collect();
+        // Such an export also rounds the tables to f16, a cast that `rten` leaves out.
+        let turn = |at: usize| [cos[at], sin[at]].map(|value| f16::from_f32(value).to_f32());
+        let table = (0..cos.len()).filter(|at| at % size < size / 2).map(turn).collect();
         Ok(shared(&mut self.rotations, table))
     }
 }
