@@ -24,12 +24,21 @@ pub fn line_starts(units: &[Unit], to: usize, width: u32) -> impl Iterator<Item 
     (0..to).rev().take_while(move |&from| from + 1 == to || span(&units[from..to]) <= width)
 }
 
-/// All single lines, in the order of their ends.
-pub fn steps(units: &[Unit], width: u32) -> Vec<Step> {
+/// All single lines and, if asked, all likely pairs of lines, in the order of their ends.
+pub fn steps(units: &[Unit], width: u32, with_pairs: bool) -> Vec<Step> {
     let mut steps = Vec::new();
     for to in 1..=units.len() {
         for split in line_starts(units, to, width) {
-            steps.push(Step { from: split as u16, split: split as u16, to: to as u16, score: 0.0 });
+            let step = |from: usize| Step { from: from as u16, split: split as u16, to: to as u16, score: 0.0 };
+            steps.push(step(split));
+            let lower = span(&units[split..to]);
+            let is_likely = |&from: &usize| {
+                let upper = span(&units[from..split]);
+                4 * (upper + lower) > 3 * width && 3 * upper.min(lower) >= upper.max(lower)
+            };
+            if with_pairs {
+                steps.extend(line_starts(units, split, width).filter(is_likely).map(step));
+            }
         }
     }
     steps

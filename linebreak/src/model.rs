@@ -95,7 +95,7 @@ fn chunk_length(units: &[&str], tokens: &[usize], pause: impl Fn(usize) -> f32) 
 /// [`BreakModel::logits`], checked.
 pub fn logits(model: &mut dyn BreakModel, gaps: &[(usize, f32)]) -> Result<Vec<f32>, ModelError> {
     let logits = model.logits(gaps)?;
-    if logits.len() != gaps.len() || logits.iter().any(|logit| logit.is_nan()) {
+    if logits.len() != gaps.len() || logits.iter().any(|logit| !logit.is_finite()) {
         return Err("the line model gave no usable scores".into());
     }
     Ok(logits)
@@ -109,7 +109,9 @@ impl Curve {
     pub fn at(&self, fill: f32) -> f32 {
         let place = fill.min(1.0) * (KNOTS - 1) as f32;
         let below = (place as usize).min(KNOTS - 2);
-        self.0[below] + (self.0[below + 1] - self.0[below]) * (place - below as f32)
+        let share = place - below as f32;
+        // However sure the model is, a rule must be able to outweigh it.
+        (self.0[below] * (1.0 - share) + self.0[below + 1] * share).clamp(-15.0, 15.0)
     }
 }
 
@@ -125,7 +127,7 @@ pub fn curves(model: &mut dyn BreakModel, passages: &[Passage]) -> Result<Vec<Ve
         let logits = logits(model, &(0..count).flat_map(knots).collect::<Vec<_>>())?;
         for encoded in batch {
             let rows = &logits.as_chunks::<KNOTS>().0[encoded.offset..][..encoded.units.len()];
-            curves[encoded.passage].extend(rows.iter().map(|row| Curve(row.map(|logit| logit.clamp(-15.0, 15.0)))));
+            curves[encoded.passage].extend(rows.iter().map(|row| Curve(*row)));
         }
         Ok(())
     })?;

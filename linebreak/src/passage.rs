@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use skipline_captions::{Gap, Millis, Word};
 
+use crate::pauses::spoken_end;
 use crate::rules;
-use crate::script::{Writing, is_cjk, is_punctuation};
+use crate::script::{Writing, is_punctuation};
 use crate::units;
 use crate::width::columns;
+
+/// Log odds for a break before a speaker's mark.
+const NEW_SPEAKER: f32 = 8.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Unit {
@@ -16,7 +20,7 @@ pub struct Unit {
     pub columns: Range<u32>,
     /// When it is said; the end is an estimate. Zero in text without times.
     pub said: Range<Millis>,
-    /// Log odds for a break after it, from what no scorer sees: pauses, and the author's own breaks.
+    /// Log odds for a break after it, from what no scorer sees: pauses, speakers and the author's own breaks.
     pub evidence: f32,
     /// A break after it is a last resort.
     pub holds_next: bool,
@@ -40,7 +44,8 @@ impl Passage {
         Self::new(text.split_whitespace().collect::<Vec<_>>().join(" "), width)
     }
 
-    pub fn from_words(words: &[Word], width: u32) -> Self {
+    /// `evidence` holds the log odds for a break after each word but the last.
+    pub fn from_words(words: &[Word], evidence: &[f32], width: u32) -> Self {
         let (text, starts) = join(words);
         let mut passage = Self::new(text, width);
         let mut rest = &mut passage.units[..];
@@ -49,8 +54,8 @@ impl Passage {
             let count = rest.iter().take_while(|unit| (unit.bytes.start as usize) < next_start).count();
             let units = rest.split_off_mut(..count).unwrap_or_default();
             spread_times(word, units);
-            if let (Some(last), Some(next)) = (units.last_mut(), words.get(index + 1)) {
-                last.evidence = rules::evidence(next.start.saturating_sub(last.said.end), next.gap);
+            if let Some((last, evidence)) = units.last_mut().zip(evidence.get(index)) {
+                last.evidence += evidence + rules::house_style(&word.text);
             }
         }
         passage
@@ -73,6 +78,7 @@ impl Passage {
         let mut passage = Self { writing: Writing::of(text.chars()), text, units };
         for next in 1..passage.units.len() {
             passage.units[next - 1].holds_next = rules::forbids_break(&passage, next);
+            passage.units[next - 1].evidence = if rules::is_turn(&passage, next) { NEW_SPEAKER } else { 0.0 };
         }
         passage
     }
@@ -107,16 +113,6 @@ pub fn join(words: &[Word]) -> (String, Vec<usize>) {
         text.push_str(&word.text);
     }
     (text, starts)
-}
-
-/// How long a word takes to say at an easy pace.
-fn spoken_length(word: &str) -> Millis {
-    word.chars().fold(150, |sum: Millis, c| sum.saturating_add(if is_cjk(c) { 220 } else { 50 }))
-}
-
-/// When a word is over, as far as one can tell: tracks give only the latest that it can end.
-pub fn spoken_end(word: &Word) -> Millis {
-    word.start.saturating_add(spoken_length(&word.text)).min(word.end).max(word.start)
 }
 
 /// Shares a word's time among its units by their widths.

@@ -1,30 +1,36 @@
 //! What holds whatever the scorer, and the scores of last resort, which come from punctuation and script alone.
 
-use skipline_captions::{Gap, Millis};
-
 use crate::passage::Passage;
 use crate::script::{
     Writing, ends_clause, ends_sentence, is_closing_bracket, is_han, is_hangul, is_hiragana, is_katakana, is_numeral,
     is_opening, is_speaker_mark, last_mark, never_opens_line, opens_turn,
 };
 
-/// Words that lean on the next one.
-const LEANING: &str = "a an the of to in on at for with from by my your his its our their i we they very and or but";
-/// Words that tend to open a clause or a phrase.
-const OPENING: &str = "and but or so because that which who when where while if to in on at for with from by as than";
-const TITLES: &str = "mr. mrs. ms. dr. prof. st. vs. e.g. i.e.";
+/// Words that are nothing without the next one.
+const BOUND: &[&str] = &["a", "an", "the", "my", "your", "our", "their", "its", "i"];
+/// Words that open a clause or a phrase, so that a break is better before them than after.
+const OPENING: &[&str] = &[
+    "and", "but", "or", "so", "because", "that", "which", "who", "when", "where", "while", "if", "to", "in", "on",
+    "at", "for", "with", "from", "by", "as", "than", "of", "we", "they",
+];
+const TITLES: &[&str] = &["mr.", "mrs.", "ms.", "dr.", "prof.", "e.g.", "i.e."];
+const BEFORE_NUMBERS: &[&str] = &["jan.", "feb.", "aug.", "sept.", "oct.", "nov.", "dec.", "fig.", "vol.", "p."];
+
+/// Whether a new speaker begins with this unit.
+pub fn is_turn(passage: &Passage, index: usize) -> bool {
+    let follows_sentence = || index == 0 || last_mark(passage.unit(index - 1)).is_some_and(ends_sentence);
+    is_speaker_mark(passage.unit(index)) || (opens_turn(passage.unit(index)) && follows_sentence())
+}
 
 /// Whether a line should never begin with unit `next`.
 pub fn forbids_break(passage: &Passage, next: usize) -> bool {
     let (before, after) = (passage.unit(next - 1), passage.unit(next));
     let (last, first) = edge_characters(before, after);
-    let is_turn = |index: usize| {
-        let follows_sentence = index == 0 || last_mark(passage.unit(index - 1)).is_some_and(ends_sentence);
-        is_speaker_mark(passage.unit(index)) || (opens_turn(passage.unit(index)) && follows_sentence)
-    };
-    let trails = passage.units[next].is_punctuation && !is_opening(first) && !is_turn(next);
-    let leads = is_opening(last) || (passage.units[next - 1].is_punctuation && is_turn(next - 1));
-    if never_opens_line(first) || trails || leads {
+    let trails = passage.units[next].is_punctuation && !is_opening(first) && !is_turn(passage, next);
+    let leads = is_opening(last) || (passage.units[next - 1].is_punctuation && is_turn(passage, next - 1));
+    let abbreviates =
+        last == '.' && (is_among(TITLES, before) || (first.is_numeric() && is_among(BEFORE_NUMBERS, before)));
+    if never_opens_line(first) || trails || leads || abbreviates {
         return true;
     }
     if passage.has_space_before(next) {
@@ -43,14 +49,14 @@ fn edge_characters(before: &str, after: &str) -> (char, char) {
     (before.chars().next_back().unwrap_or_default(), after.chars().next().unwrap_or_default())
 }
 
-/// Log odds for a break, given the silence before the next word and how the track parts the two.
-pub fn evidence(pause: Millis, gap: Gap) -> f32 {
-    let authored = if gap == Gap::Line { 3.0 } else { 0.0 };
-    authored + (pause as f32 / 120.0).min(4.0)
+/// Log odds that timed captions add for a break after a word. Some of the training data was wrapped by a tool, which
+/// parts an article from its noun to even two lines; style guides do not.
+pub fn house_style(word: &str) -> f32 {
+    if is_among(BOUND, word) { -3.0 } else { 0.0 }
 }
 
-fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry.eq_ignore_ascii_case(word))
+fn is_among(list: &[&str], word: &str) -> bool {
+    list.iter().any(|entry| entry.eq_ignore_ascii_case(word))
 }
 
 /// Whether a sentence ends with this unit, as far as its punctuation tells.
@@ -82,17 +88,12 @@ pub fn break_score(passage: &Passage, next: usize) -> f32 {
         return score;
     }
     if passage.writing == Writing::Spaced || (last.is_ascii() && first.is_ascii()) {
-        let leans = is_among(LEANING, before) || is_among(TITLES, before);
-        return 2.0 * f32::from(is_among(OPENING, after)) - 3.0 * f32::from(leans) - 2.0;
+        return english_score(before, after) - 2.0;
     }
     match (last, first) {
-        _ if passage.has_space_before(next) => {
-            if is_hangul(last) {
-                -1.0
-            } else {
-                2.0
-            }
-        }
+        _ if last.is_numeric() => -6.0,
+        _ if is_hangul(last) => korean_score(passage, next, last, first),
+        _ if is_phrase_space(passage, next) => 2.0,
         _ if !passage.units[next].opens_word || is_numeral(last) => -8.0,
         // A Japanese phrase is a stem in kanji or katakana, then its endings and particles in hiragana.
         ('の' | 'お' | 'ご', _) => -3.0,
@@ -105,6 +106,30 @@ pub fn break_score(passage: &Passage, next: usize) -> f32 {
         }
         ('了' | '吗' | '嗎' | '呢' | '吧' | '啊', _) => 0.5,
         _ => -3.0,
+    }
+}
+
+/// How much better than most a break between two English words is.
+pub fn english_score(before: &str, after: &str) -> f32 {
+    let leans = is_among(BOUND, before) || is_among(OPENING, before);
+    2.0 * f32::from(is_among(OPENING, after)) - 3.0 * f32::from(leans)
+}
+
+/// Whether a space parts two phrases of a script that has none between words, and is not just beside a Latin word.
+pub fn is_phrase_space(passage: &Passage, next: usize) -> bool {
+    let (last, first) = edge_characters(passage.unit(next - 1), passage.unit(next));
+    passage.has_space_before(next) && !last.is_ascii() && !first.is_ascii()
+}
+
+/// A Korean clause ends in a verb's ending. A word of one syllable mostly modifies the next, and a few nouns only
+/// follow their modifier.
+fn korean_score(passage: &Passage, next: usize, last: char, first: char) -> f32 {
+    match (last, first) {
+        _ if next == 1 || passage.has_space_before(next - 1) => -3.0,
+        (_, '것' | '거' | '수' | '때' | '있' | '없' | '않' | '같') | ('의', _) => -4.0,
+        ('다' | '요' | '까' | '죠' | '데' | '야' | '든', _) => 2.0,
+        ('고' | '서' | '면' | '며' | '만' | '어' | '지', _) => 0.5,
+        _ => -1.5,
     }
 }
 

@@ -18,11 +18,25 @@ const LINGER: Millis = 500;
 /// How long before or after its first word a cue may appear, to give a short cue its time.
 const MOST_SHIFT: Millis = 300;
 /// A shorter blank between two cues would be seen as a flicker.
-const SHORTEST_BLANK: Millis = 500;
+pub const SHORTEST_BLANK: Millis = 500;
 
 pub fn reading_time<'a>(lines: impl IntoIterator<Item = &'a String>) -> Millis {
     let columns: usize = lines.into_iter().map(|line| columns(line)).sum();
     (columns.min(1_000) as Millis * PER_COLUMN).clamp(SHORTEST, LONGEST)
+}
+
+/// Makes the parts of an author's cue follow each other without a blank until `end`, none with too small a share.
+pub fn share_time(parts: &mut [Cue], end: Millis) {
+    let Some(start) = parts.first().map(|part| part.start) else { return };
+    let least = SHORTEST.min(end.saturating_sub(start) / parts.len() as Millis);
+    for index in 1..parts.len() {
+        parts[index].start = parts[index].start.max(parts[index - 1].start.saturating_add(least));
+    }
+    let mut end = end.max(start);
+    for part in parts.iter_mut().rev() {
+        (part.start, part.end) = (part.start.min(end - least), end);
+        end = part.start;
+    }
 }
 
 /// Turns the times at which cues are said into the times at which they are shown: in order, and never two at once.

@@ -21,7 +21,7 @@ pub struct Piece {
 /// No piece is wider than `width` unless it is one grapheme.
 pub fn split(text: &str, width: usize, mut found: impl FnMut(Piece)) {
     let mut at = 0;
-    for word in text.split(' ').filter(|word| !word.is_empty()) {
+    for word in text.split(' ') {
         let mut emit = |bytes: Range<usize>, opens_word| {
             let mut start = bytes.start;
             while start < bytes.end {
