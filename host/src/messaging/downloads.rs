@@ -14,7 +14,10 @@ use super::tab::Tab;
 use crate::home::Home;
 
 const BETWEEN_PROGRESS: Duration = Duration::from_millis(200);
-const BUILTIN_LICENCE: &str = "non-commercial, as is its training data";
+const BUILTIN: [(ModelRole, &str, &str); 2] = [
+    (ModelRole::Detector, "built-in sponsor detector", "CC BY-NC-SA 4.0 (non-commercial)"),
+    (ModelRole::LineBreaker, "built-in line breaker", "non-commercial, as is its training data"),
+];
 
 pub enum Change {
     Pull,
@@ -64,15 +67,14 @@ impl Downloads {
 
 pub fn models(home: &Home) -> Vec<ModelInfo> {
     let builtin =
-        [(ModelRole::Detector, "built-in sponsor detector"), (ModelRole::LineBreaker, "built-in line breaker")];
-    let builtin = builtin.into_iter().filter(|_| cfg!(feature = "builtin")).map(|(role, description)| ModelInfo {
-        name: "builtin".to_owned(),
-        role,
-        description: description.to_owned(),
-        licence: BUILTIN_LICENCE.to_owned(),
-        bytes: 0,
-        installed: true,
-    });
+        BUILTIN.into_iter().filter(|_| cfg!(feature = "builtin")).map(|(role, description, licence)| ModelInfo {
+            name: "builtin".to_owned(),
+            role,
+            description: description.to_owned(),
+            licence: licence.to_owned(),
+            bytes: 0,
+            installed: true,
+        });
     let published = Published::ALL.map(|model| ModelInfo {
         name: model.name().to_owned(),
         role: ModelRole::of(model),
