@@ -101,7 +101,7 @@ export default (world) => {
     await world.set({ sponsor: "offer", selfpromo: "mute" });
     const tab = await world.watchWith([
       [10, 40],
-      [60, 80, "selfpromo"],
+      [60, 70, "selfpromo"],
     ]);
     assert.deepEqual(await tab.playInto(10), []);
     await tab.notice("offer");
@@ -112,7 +112,8 @@ export default (world) => {
     await tab.playInto(60);
     assert.match(await tab.notice("muted"), /Self-promotion muted/);
     assert.equal(await tab.video("muted"), true);
-    await tab.playUntil(80.5, { playbackRate: 16 });
+    // Much faster, and Firefox would call the video muted by itself.
+    await tab.playUntil(70.5, { playbackRate: 4 });
     await tab.until(() => !document.querySelector("video").muted);
     await tab.playInto(60, { muted: true, playbackRate: 1 });
     await tab.seek(90);
