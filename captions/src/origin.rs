@@ -1,14 +1,15 @@
 //! Tells a speech recogniser's track from a person's where the format does not say.
 
-use crate::Origin;
 use crate::block::Block;
+use crate::{Millis, Origin};
 
 /// Fewer cues than this say nothing of a writer's habits.
 const CUES_TO_JUDGE_STYLE: usize = 8;
 
 /// `blocks` are in the file's order, in which a second language that starts over is no overlap.
 pub fn judge(blocks: &[Block], rolled: bool) -> Origin {
-    if rolled || is_staggered(blocks) || is_unpunctuated(blocks) || is_cut_by_length(blocks) {
+    if rolled || is_staggered(blocks) || is_word_by_word(blocks) || is_unpunctuated(blocks) || is_cut_by_length(blocks)
+    {
         Origin::Automatic
     } else {
         Origin::Authored
@@ -23,6 +24,16 @@ fn is_staggered(blocks: &[Block]) -> bool {
     };
     let count = blocks.windows(2).filter(overlaps).count();
     count > 1 && count * 2 >= blocks.len()
+}
+
+/// Recognisers can write a cue for each word. Kept as cues, they would each need longer than they take to say, and
+/// fall ever further behind.
+fn is_word_by_word(blocks: &[Block]) -> bool {
+    const WORD_MS: Millis = 600;
+    let is_word = |pair: &&[Block]| {
+        (1..WORD_MS).contains(&pair[1].start.saturating_sub(pair[0].start)) && pair[0].text != pair[1].text
+    };
+    blocks.len() >= CUES_TO_JUDGE_STYLE && blocks.windows(2).filter(is_word).count() * 2 > blocks.len()
 }
 
 /// Whisper's subtitles are long unwrapped lines that often stop mid-clause. People end such lines at punctuation.

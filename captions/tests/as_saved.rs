@@ -59,6 +59,7 @@ fn times_as_typed() {
         assert_reads_as_clean(&SRT.replace("00:00:01,000 --> 00:00:02,500", spelling));
     }
     assert_reads_as_clean(&format!("WEBVTT\n\n{SRT}"));
+    assert_reads_as_clean(&VTT.replace("03.000 --> 00:00:04.000", "03,000 --> 00:00:04,000"));
 }
 
 #[test]

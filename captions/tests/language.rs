@@ -78,3 +78,16 @@ fn file_names() {
         assert_eq!((parsed.video_id.as_str(), parsed.language.as_deref()), (id, language), "{file_name}");
     }
 }
+
+#[test]
+fn only_what_one_video_has_is_an_id() {
+    let has_id = |text: &str| name::parse(&format!("Bread [{text}].en.srt")).has_id;
+    for id in "dQw4w9WgXcQ Y14Llm_sbuk Abcde-Fghik 76979871 v1234567890 x80pq3z BV1xx411c7mD".split(' ') {
+        assert!(has_id(id), "{id}");
+    }
+    for label in
+        "WEBDL-1080p Bluray-720p x265-Rye 1920x1080 Documentary Full_Course Season1 S01E02 2024-01-15".split(' ')
+    {
+        assert!(!has_id(label), "{label}");
+    }
+}

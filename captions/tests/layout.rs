@@ -40,6 +40,20 @@ fn shown(cues: &[Cue]) -> String {
     signs(&cues.iter().map(|cue| cue.lines.concat()).collect::<String>())
 }
 
+#[test]
+fn a_cue_for_each_word_becomes_lines_that_keep_up_with_the_speech() {
+    let words = "Fold it, turn it and wait.".split(' ').cycle().take(240);
+    let cue = |(word, at): (&str, u32)| Cue {
+        start: at * 250,
+        end: at * 250 + 250,
+        lines: vec![word.into()],
+        word_starts: Vec::new(),
+    };
+    let file = write::srt(&Vec::from_iter(words.zip(0..).map(cue)));
+    let laid_out = cues(&read_str(&file).unwrap(), DEFAULT_WIDTH, None).unwrap();
+    assert!(laid_out.len() <= 40 && laid_out[laid_out.len() - 1].end < 61_000, "{laid_out:?}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Default::default() })]
 

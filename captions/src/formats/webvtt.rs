@@ -1,4 +1,5 @@
-//! WebVTT, by the W3C's parsing rules, except that text stays with its cue after a stray blank line.
+//! WebVTT, by the W3C's parsing rules, except that text stays with its cue after a stray blank line, and that a cue
+//! among valid ones may have SRT's commas.
 
 use super::{clock, markup, srt};
 use crate::block::{Block, Document};
@@ -52,9 +53,13 @@ struct RawCue {
 }
 
 fn cues(text: &str) -> impl Iterator<Item = RawCue> {
+    let has_valid_cue = lines(text).any(|line| timing(line).is_some());
+    let as_typed = move |line: &str| {
+        timing(line).or_else(|| (has_valid_cue && line.contains("-->")).then(|| timing(&line.replace(',', ".")))?)
+    };
     let mut lines = lines(text).peekable();
     std::iter::from_fn(move || {
-        let (start, end) = lines.find_map(timing)?;
+        let (start, end) = lines.find_map(as_typed)?;
         let mut text = String::new();
         let (mut after_blank, mut in_comment, mut detached) = (false, false, false);
         while let Some(line) = lines.next_if(|line| !line.contains("-->")) {

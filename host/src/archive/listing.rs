@@ -159,11 +159,11 @@ fn stem(path: &Path) -> String {
 }
 
 fn bracketed_id(path: &Path) -> Option<String> {
-    let name = file_name(path);
-    Some(name::parse(&name).video_id).filter(|id| name.contains(&format!("[{id}]")))
+    let named = name::parse(&file_name(path));
+    named.has_id.then_some(named.video_id)
 }
 
-fn is_media(path: &Path) -> bool {
+pub fn is_media(path: &Path) -> bool {
     rank_in(&MEDIA, path).is_some()
 }
 
