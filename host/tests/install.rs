@@ -128,7 +128,7 @@ fn the_installed_copy_works_alone_and_its_report_names_neither_video_nor_user() 
 
     assert!(user.succeed(&["uninstall"]).contains("kept"));
     assert!(!user.installed().exists() && user.succeed(&["show", "my-secret-video"]).contains("sponsor"));
-    user.succeed(&["uninstall", "--purge"]);
+    assert!(user.succeed(&["uninstall", "--purge"]).contains("corrections are deleted"));
     assert!(user.is_empty());
 }
 

@@ -51,7 +51,11 @@ impl Corrections {
     /// Those of one video, or all.
     pub(super) fn forget(&mut self, video_id: Option<&str>) -> Result<(), Error> {
         let delete = "DELETE FROM corrections WHERE ?1 IS NULL OR video = ?1";
-        self.database.erase(|file| file.execute(delete, [video_id.map(name)])).map(drop)
+        self.database.erase(|file| file.execute(delete, [video_id.map(name)]))?;
+        if video_id.is_none() {
+            self.database.remove_damaged()?;
+        }
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::database::{Database, Error, Schema};
 use super::{CachedVideo, Facts, Privacy};
-use crate::analysis::Segment;
+use crate::analysis::{CUT_SUFFIX, Segment};
 use crate::home::Home;
 
 const DEFAULT_CAP_MB: u64 = 1000;
@@ -193,10 +193,10 @@ impl Results {
         Ok(rows.unwrap_or_default())
     }
 
-    /// One video, or all.
+    /// One video with the captions of its cut, or all.
     pub(super) fn forget(&mut self, video_id: Option<&str>) -> Result<u32, Error> {
-        let delete = "DELETE FROM videos WHERE ?1 IS NULL OR id = ?1";
-        let forgotten = self.database.erase(|file| file.execute(delete, [video_id]))?;
+        let delete = "DELETE FROM videos WHERE ?1 IS NULL OR id IN (?1, ?1 || ?2)";
+        let forgotten = self.database.erase(|file| file.execute(delete, (video_id, CUT_SUFFIX)))?;
         if video_id.is_none() {
             self.database.remove_damaged()?;
         }

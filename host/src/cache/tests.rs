@@ -88,12 +88,14 @@ fn what_is_forgotten_is_gone_from_the_disk() {
     put(&mut cache, "secret-id", "secret words");
     put(&mut cache, "other-id", "other words");
     cache.corrections.record("secret-id", &REJECT).unwrap();
+    put(&mut cache, "secret-id (cut)", "secret words");
     assert!(holds(&folder, "secret"));
 
-    assert_eq!(cache.forget(Some("secret-id"), false).unwrap(), 1);
+    assert_eq!(cache.forget(Some("secret-id"), false).unwrap(), 2);
     assert!(!holds(&folder, "secret") && holds(&folder, "other words"));
     assert_eq!(cache.corrections.of("secret-id").unwrap(), [REJECT]);
 
+    fs::write(folder.path().join("corrections.damaged-1.sqlite"), "other-id").unwrap();
     assert_eq!(cache.forget(None, true).unwrap(), 1);
     assert!(!holds(&folder, "other-id"));
     assert_eq!(cache.corrections.of("secret-id").unwrap(), []);

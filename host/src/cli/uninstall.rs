@@ -44,6 +44,7 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
         [".weights", ".verdict", ".pipelines"].iter().any(|kind| name.ends_with(kind))
     });
     files.extend(files_in(home.path(), |name| name == crate::play::SCRIPT_FILE));
+    let had_data = !data_files(home).is_empty();
     if args.purge {
         files.extend(data_files(home));
     }
@@ -82,7 +83,9 @@ pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     } else {
         writeln!(out, "Skipline was not installed in {}", home.path().display())?;
     }
-    if !data_files(home).is_empty() {
+    if had_data && args.purge {
+        writeln!(out, "Your cache and corrections are deleted.")?;
+    } else if had_data {
         writeln!(out, "Your cache and corrections are kept in {}", home.path().display())?;
     }
     Ok(ExitCode::SUCCESS)
