@@ -11,10 +11,11 @@ mod tracks;
 use std::path::{Path, PathBuf};
 
 pub use lengths::Lengths;
-pub use listing::{Listing, find_videos};
+pub use listing::{Listing, find_videos, is_media};
 pub use opened::Opened;
 pub use opener::Opener;
 pub use sidecars::{Sidecars, Written};
+pub use tracks::may_be_track;
 
 /// The files of one video.
 #[derive(Clone, Debug, Default)]

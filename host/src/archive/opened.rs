@@ -50,6 +50,11 @@ impl Opened {
         }
     }
 
+    /// The caption file and the media file.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.track.iter().chain(&self.media)
+    }
+
     /// None if all that is known is when the last word ends.
     pub fn length(&self) -> Option<f64> {
         self.media_length.or(self.answer.facts.duration)

@@ -7,7 +7,6 @@ use skipline_captions::{Encoding, Language, ReadError, name};
 
 use super::info::Info;
 use super::{Opened, Sidecars, Video, file_name, tracks};
-use crate::analysis::CUT_SUFFIX;
 use crate::cache::{Cache, Facts};
 use crate::files::{read_input, shown};
 use crate::home::Home;
@@ -15,9 +14,6 @@ use crate::pipeline::{Answer, Job, Options, Source, Wanted, spoken};
 
 /// How our own JSON begins, which has `segments` as Whisper's does.
 const OWN_JSON: &[u8] = br#"{"video_id":"#;
-/// The seconds by which a file may outlast the length that was stored for it, or else its last word.
-const ROUNDING: f64 = 1.0;
-const SILENT_ENDING: f64 = 60.0;
 
 pub struct Opener<'a> {
     pub home: &'a Home,
@@ -101,7 +97,11 @@ impl<'a> Opener<'a> {
         let language_hint = name::parse(&file_name(path)).language;
         let source = Source { bytes, encoding: self.encoding, language: self.language, language_hint };
         let job = Job::new(self.home, &source, self.options.clone());
-        let answer = job.recall(cache, subject.id.clone(), subject.facts_to_store());
+        let (id, facts) = (subject.id.clone(), subject.facts.clone());
+        let answer = match subject.is_unique {
+            true => job.recall(cache, id, facts),
+            false => job.recall_by_stem(cache, id, facts, subject.media_length),
+        };
         let reading = (!answer.cached).then(|| source.read()).transpose()?;
 
         let spoken = spoken(reading.as_ref().map_or(answer.words(), |reading| &reading.track.words));
@@ -113,15 +113,8 @@ impl<'a> Opener<'a> {
             _ if !subject.is_cut_from(&known) => {
                 Opened { pending: reading.map(|reading| (job, reading)), ..Opened::of(answer) }
             }
-            // Captions that seem cut along with the file are shown, and must not pass for the whole video's. They
-            // may just as well end early, so nothing is skipped by them.
             Some(reading) if tracks::may_be_cut(path) && !subject.is_cut_from(&own) => {
-                let job = Job::new(self.home, &source, Options { segments: false, ..self.options.clone() });
-                let answer = job.recall(
-                    cache,
-                    subject.id.clone() + CUT_SUFFIX,
-                    Facts { duration: None, ..subject.facts.clone() },
-                );
+                let answer = job.recall_for_cut(cache, &subject.id, subject.facts.clone());
                 Opened { is_cut: true, pending: Some((job, reading)), ..Opened::of(answer) }
             }
             _ => subject.already_cut(known),
@@ -140,16 +133,8 @@ impl<'a> Opener<'a> {
 }
 
 impl Subject {
-    /// Under a mere stem, the file's length is what will tell this video from its namesakes.
-    fn facts_to_store(&self) -> Facts {
-        let duration = self.facts.duration.or(self.media_length.filter(|_| !self.is_unique));
-        Facts { duration, ..self.facts.clone() }
-    }
-
-    /// Many files are called `01` or `video`. A shorter one counts as cut, so it is not skipped either.
     fn may_be(&self, stored: &Facts) -> bool {
-        let longest = stored.duration.map_or(stored.spoken + SILENT_ENDING, |duration| duration + ROUNDING);
-        self.is_unique || self.media_length.is_none_or(|length| length <= longest)
+        self.is_unique || !self.media_length.is_some_and(|length| stored.is_shorter_than(length))
     }
 
     fn is_cut_from(&self, video: &Facts) -> bool {

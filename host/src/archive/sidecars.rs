@@ -44,15 +44,15 @@ impl Sidecars {
     pub fn write(&mut self, suffix: &str, contents: &str, force: bool) -> anyhow::Result<Written> {
         let path = with_suffix(&self.base, suffix);
         match existing(&path).with_context(|| shown(&path))? {
-            // It may be from a run that was interrupted before it wrote the receipt.
-            Some(bytes) if bytes == contents.as_bytes() => {
-                return self.record(suffix, contents).map(|()| Written::AsBefore);
-            }
+            // Being the same does not make it ours: it may be the user's only track.
+            Some(bytes) if bytes == contents.as_bytes() => return Ok(Written::AsBefore),
             Some(bytes) if !force && !self.wrote(&path, &bytes) => return Ok(Written::Not(path)),
             _ => {}
         }
+        // The receipt goes first, so that an interrupted run leaves no new file that passes for the user's.
+        self.record(suffix, contents)?;
         replace(&path, contents).with_context(|| shown(&path))?;
-        self.record(suffix, contents).map(|()| Written::Anew)
+        Ok(Written::Anew)
     }
 
     /// Removes a file of ours that no longer holds true.

@@ -78,6 +78,7 @@ enum DeviceName {
     Auto,
     /// Any GPU adapter, software too; never falls back
     Gpu,
+    /// The CPU alone
     Cpu,
 }
 

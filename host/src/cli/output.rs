@@ -2,15 +2,15 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 
 use super::format::{Extras, Format, cut_captions_suffix};
 use super::usage_error;
-use crate::archive::{Opened, with_suffix};
-use crate::files::{replace, shown};
+use crate::archive::{Opened, is_media, may_be_track, with_suffix};
+use crate::files::{is_stdin, replace, shown};
 
 #[derive(clap::Args)]
 pub struct OutputOptions {
@@ -42,16 +42,16 @@ pub struct Output {
 
 impl Output {
     pub fn new(options: &OutputOptions, probabilities: bool, sensitivity: f64) -> Self {
-        let by_extension = || Format::from_str(options.output.as_ref()?.extension()?.to_str()?, true).ok();
-        let format =
-            options.format.or_else(by_extension).unwrap_or(if probabilities { Format::Json } else { Format::Text });
+        let path = options.output.clone().filter(|path| !is_stdin(path));
+        let format = options.format.or_else(|| format_of(path.as_ref()?));
+        let format = format.unwrap_or(if probabilities { Format::Json } else { Format::Text });
         if probabilities && format != Format::Json {
             usage_error("--probabilities needs --format json");
         }
         if options.cut && !format.is_subtitles() {
             usage_error("--cut needs --format vtt or srt");
         }
-        let (extras, path) = (Extras { probabilities, cut: options.cut }, options.output.clone());
+        let extras = Extras { probabilities, cut: options.cut };
         Self { format, extras, sensitivity, path, force: options.force, kept: None, companion: None }
     }
 
@@ -59,20 +59,15 @@ impl Output {
         self.format.is_for_media() || self.extras.cut
     }
 
-    pub fn protect(&self, opened: &Opened) {
-        let is_input = |output: &PathBuf| {
-            [&opened.track, &opened.media]
-                .into_iter()
-                .flatten()
-                .any(|file| same_file::is_same_file(output, file).unwrap_or(false))
-        };
-        if self.path.as_ref().is_some_and(is_input) {
+    pub fn protect<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) {
+        let Some(output) = &self.path else { return };
+        if inputs.into_iter().any(|file| same_file::is_same_file(output, file).unwrap_or(false)) {
             usage_error("--output would overwrite the file that is read");
         }
     }
 
     pub fn render(&mut self, opened: &Opened) -> anyhow::Result<String> {
-        self.protect(opened);
+        self.protect(opened.files());
         let analysis = opened.analysis(self.sensitivity);
         let rendered = self.format.render(opened, &analysis, self.extras)?;
         if let Some(list) = self.path.as_ref().filter(|_| self.format == Format::Ffconcat && opened.cues().is_some()) {
@@ -103,4 +98,15 @@ impl Output {
         }
         Ok(())
     }
+}
+
+/// By a sidecar's suffix, or an extension that is a format's name.
+fn format_of(output: &Path) -> Option<Format> {
+    let name = output.file_name()?.to_string_lossy().to_lowercase();
+    let by_suffix = Format::value_variants().iter().copied().find(|format| name.ends_with(format.suffix()));
+    let format = by_suffix.or_else(|| Format::from_str(name.rsplit_once('.')?.1, true).ok());
+    if format.is_none() && (is_media(output) || may_be_track(output)) {
+        usage_error("Skipline writes no file of that kind: choose one of the formats with --format");
+    }
+    format
 }

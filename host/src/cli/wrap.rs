@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use skipline_linebreak::{wrap, wrap_greedy};
 
 use super::options::{DeviceOption, LayoutOptions};
-use crate::files::read_input;
+use crate::files::{read_input, shown};
 use crate::home::Home;
 use crate::pipeline::Pipeline;
 
@@ -40,7 +40,7 @@ enum Format {
 
 pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     let read = || anyhow::Ok(skipline_captions::decode(&read_input(&args.file)?, None)?.into_owned());
-    let text = read().with_context(|| args.file.display().to_string())?;
+    let text = read().with_context(|| shown(&args.file))?;
     let passages = Vec::from_iter(text.lines());
 
     let mut pipeline = Pipeline::new(home, args.device.device());

@@ -72,14 +72,17 @@ impl Desk {
     }
 
     fn look_up(&mut self, responder: &Responder, request: Lookup) -> Result<(), Failure> {
-        let video_id = fields::video_id(request.video_id, request.file_name.as_ref())?;
+        let (video_id, is_unique) = fields::video_id(request.video_id, request.file_name.as_ref())?;
         let wanted = Wanted {
             segments: request.segments.unwrap_or(true),
             captions: request.captions.unwrap_or(true),
             track_label: request.track_label.as_ref().map(|label| label.0.as_str()),
             width: request.width.map(|width| width.0),
         };
-        let answer = self.stored(request.private, &video_id, wanted)?;
+        let is_namesake = |answer: &Answer| {
+            !is_unique && request.media_duration.is_some_and(|media| answer.facts.is_shorter_than(media.0))
+        };
+        let answer = self.stored(request.private, &video_id, wanted)?.filter(|answer| !is_namesake(answer));
         let answer =
             answer.ok_or_else(|| Failure::new(ErrorCode::NotCached, "This video has not been analysed yet."))?;
         if request.media_duration.is_some_and(|media| answer.facts.is_longer_than(media.0)) {

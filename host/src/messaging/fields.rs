@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use skipline_captions::name;
 use skipline_linebreak::{MAX_WIDTH, MIN_WIDTH};
 use skipline_models::catalog::Published;
 use ts_rs::TS;
@@ -70,9 +71,10 @@ impl Default for Sensitivity {
     }
 }
 
-pub fn video_id(given: Option<Name>, file_name: Option<&Name>) -> Result<String, Failure> {
-    let named = || file_name.map(|file| skipline_captions::name::parse(&file.0).video_id);
-    given.map(|id| id.0).or_else(named).ok_or_else(|| Failure::bad_request("missing field `video_id`"))
+/// Also whether it is unique, which a file's stem is not.
+pub fn video_id(given: Option<Name>, file_name: Option<&Name>) -> Result<(String, bool), Failure> {
+    let named = || file_name.map(|file| name::parse(&file.0)).map(|named| (named.video_id, named.has_id));
+    given.map(|id| (id.0, true)).or_else(named).ok_or_else(|| Failure::bad_request("missing field `video_id`"))
 }
 
 /// A browser names models. Only the command line can point at a folder.

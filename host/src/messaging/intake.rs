@@ -17,7 +17,6 @@ use super::reply::{ErrorCode, Failure, ModelRole, Summary};
 use super::request::Analyze;
 use super::tab::Tab;
 use super::telling::send_halves;
-use crate::analysis::CUT_SUFFIX;
 use crate::cache::Facts;
 use crate::home::Home;
 use crate::pipeline::{Answer, Choice, Detectors, Job, LineBreakers, Options, Source};
@@ -69,7 +68,7 @@ impl Intake {
 
     fn take(&mut self, tab: &Arc<Tab>, request: Analyze) -> Result<(), Failure> {
         let (options, facts) = (options(&request)?, facts(&request));
-        let mut video_id = fields::video_id(request.video_id, request.file_name.as_ref())?;
+        let (video_id, is_unique) = fields::video_id(request.video_id, request.file_name.as_ref())?;
         let bytes = match request.base64 {
             Some(true) => BASE64_STANDARD.decode(request.track).map_err(Failure::bad_request)?,
             _ => request.track.into_bytes(),
@@ -85,29 +84,32 @@ impl Intake {
         let (home, sensitivity) = (self.desk.home.clone(), request.sensitivity.unwrap_or_default().0);
         let job = Job::new(&home, &source, options);
         let cache = self.desk.cache(job.options.privacy);
-        if let Some(media) = request.media_duration {
+        let media_length = request.media_duration.map(|media| media.0);
+        if let Some(media) = media_length {
             let own = Facts { spoken: read()?.spoken(), ..facts.clone() };
-            if own.is_longer_than(media.0) {
+            if own.is_longer_than(media) {
                 tab.responder.finish(Ok(Summary::already_cut(&Answer::new(video_id, own))));
                 return Ok(());
             }
-            // Captions that were cut along with the file must not pass for the whole video's.
-            let stored = cache.results.facts(&video_id).ok().flatten();
-            if stored.is_some_and(|stored| stored.is_longer_than(media.0)) {
-                video_id += CUT_SUFFIX;
-            }
         }
 
-        let answer = job.recall(cache, video_id, facts);
+        let is_cut = |media| cache.results.facts(&video_id).ok().flatten().is_some_and(|it| it.is_longer_than(media));
+        let answer = if !is_unique {
+            job.recall_by_stem(cache, video_id, facts, media_length)
+        } else if media_length.is_some_and(is_cut) {
+            job.recall_for_cut(cache, &video_id, facts)
+        } else {
+            job.recall(cache, video_id, facts)
+        };
         send_halves(&tab.responder, &answer, sensitivity, tab.playhead());
         if answer.cached {
             tab.responder.finish(Ok(Summary::of(&answer)));
             answer.mark_used(cache);
             return Ok(());
         }
+        let reading = read()?;
         answer.mark_used(cache);
         let (segments, captions) = (job.lacks_segments(&answer), job.lacks_captions(&answer));
-        let reading = read()?;
         let breaker = match LineBreakers::resolve(&job.options.line_model, reading.texts(), &home.models_dir()) {
             Choice::Builtin => &self.builtin_breaker,
             _ => &self.model_breaker,

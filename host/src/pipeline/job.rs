@@ -5,7 +5,7 @@ use skipline_linebreak::DEFAULT_WIDTH;
 
 use super::stamp::{Role, Stamp};
 use super::{Answer, Choice, Detected, LaidOut};
-use crate::analysis::seconds;
+use crate::analysis::{CUT_SUFFIX, Reason, seconds};
 use crate::cache::{Cache, Facts, Key, Privacy};
 use crate::home::Home;
 
@@ -121,6 +121,23 @@ impl Job {
         }
         answer.cached = !self.lacks_segments(&answer) && !self.lacks_captions(&answer);
         answer.read_corrections(cache);
+        answer
+    }
+
+    /// For a video that has only a file's stem for an id. The facts that are stored under it may be a namesake's,
+    /// and the media file's length is what will tell the two apart.
+    pub fn recall_by_stem(&self, cache: &mut Cache, stem: String, facts: Facts, media_length: Option<f64>) -> Answer {
+        let mut answer = self.recall(cache, stem, Facts::default());
+        answer.facts = Facts { duration: facts.duration.or(media_length), spoken: spoken(answer.words()), ..facts };
+        answer
+    }
+
+    /// For captions that seem cut along with their file. They are shown, and must not pass for the whole video's.
+    /// They may just as well end early, so nothing is skipped by them.
+    pub fn recall_for_cut(&self, cache: &mut Cache, video_id: &str, facts: Facts) -> Answer {
+        let mut answer = self.recall(cache, format!("{video_id}{CUT_SUFFIX}"), Facts { duration: None, ..facts });
+        answer.detected = Some(Detected { stamp: self.detector.clone(), scores: Err(Reason::already_cut()) });
+        answer.cached = !self.lacks_captions(&answer);
         answer
     }
 

@@ -100,6 +100,26 @@ fn a_downloaded_file_is_found_by_its_name_and_not_skipped_if_it_was_cut() {
     let cut = host.ask(with(file, json!({"media_duration": 560})));
     assert_eq!(cut.done()["reason"]["code"], "already_cut");
     assert_eq!(cut.0.len(), 1);
+
+    // The captions end before the file does, yet their times may be those from before the cut.
+    let dropped = json!({"type": "analyze", "file_name": "Bread [abcdefghijk].webm", "track": EXAMPLE});
+    let cut = host.ask(with(dropped, json!({"media_duration": 560})));
+    assert_eq!(cut.done()["reason"]["code"], "already_cut");
+    assert!(cut.segments().is_empty() && !cut.items("captions").is_empty());
+}
+
+#[test]
+fn files_of_the_same_name_are_not_taken_for_each_other() {
+    let home = tempdir().unwrap();
+    let mut host = Host::start(&home);
+    let file = |kind, seconds| json!({"type": kind, "file_name": "01.mp4", "media_duration": seconds});
+    host.ask(with(file("analyze", 600), json!({"track": EXAMPLE}))).done();
+    assert_eq!(host.ask(file("lookup", 600)).segments().len(), 1);
+    assert_eq!(host.ask(file("lookup", 610)).code(), "not_cached");
+    assert_eq!(host.ask(file("lookup", 590)).done()["reason"]["code"], "already_cut");
+
+    let shorter = host.ask(with(file("analyze", 160), json!({"track": EXAMPLE})));
+    assert_eq!((shorter.segments().len(), &shorter.done()["duration"]), (1, &json!(160.0)));
 }
 
 #[test]

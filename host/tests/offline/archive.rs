@@ -77,6 +77,27 @@ fn a_users_own_files_are_left_alone() {
 }
 
 #[test]
+fn a_track_that_needs_no_change_stays_the_users() {
+    let shelf = Shelf::new();
+    let track = "1\n00:00:30,000 --> 00:00:33,000\nHello there, and welcome.\n\n";
+    shelf.write("v.srt", track);
+    assert_eq!(shelf.text(&["analyze", "v.srt", "--format=srt"]), track);
+    for (seconds, width) in [(40.0, "--width=42"), (40.0, "--width=15"), (5.0, "--width=42")] {
+        shelf.media("v.mkv", seconds);
+        shelf.text(&["analyze", ".", "--sidecars", width]);
+        assert_eq!(shelf.read("v.srt"), track);
+    }
+}
+
+#[test]
+fn a_translation_leaves_the_skip_list() {
+    let shelf = Shelf::with_download();
+    shelf.write(&named(".de.srt"), GREETING.replace("Hello there", "Guten Morgen"));
+    shelf.text(&["analyze", "--sidecars=edl", "--", &named(".en.json3"), &named(".de.srt")]);
+    assert!(shelf.read(&named(".edl")).ends_with(" 3\n"));
+}
+
+#[test]
 fn a_file_that_is_cut_later_loses_our_sidecars() {
     let shelf = Shelf::with_download();
     shelf.text(&["analyze", ".", "--sidecars"]);
@@ -115,6 +136,8 @@ fn videos_of_the_same_name_are_not_taken_for_each_other() {
     shelf.remove("a/01.en.json3");
     assert!(shelf.text(&["analyze", "a"]).contains("skipped  a/01.mkv"));
     assert_eq!(shelf.text(&["analyze", "b"]).trim(), "too short  b/01.mkv");
+    shelf.write("d/01.en.srt", GREETING);
+    assert_eq!(rows(&shelf.text(&["analyze", "d", "--format=json"]), "duration"), json!([3.0]));
 }
 
 #[test]

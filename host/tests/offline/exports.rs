@@ -105,3 +105,20 @@ fn no_list_of_times_is_made_for_a_file_that_was_already_cut() {
         }
     }
 }
+
+#[test]
+fn the_outputs_name_gives_its_format_and_no_input_is_overwritten() {
+    let shelf = Shelf::new();
+    shelf.write("v.json3", EXAMPLE);
+    for (name, opening) in [("v.ffmeta", ";FFMETADATA1"), ("v.sponsorblock.json", "[{"), ("V.JSON", "{")] {
+        shelf.text(&["analyze", "v.json3", "-o", name]);
+        assert!(shelf.read(name).starts_with(opening), "{name}");
+    }
+    assert!(shelf.text(&["analyze", "v.json3", "--format=vtt", "-o", "-"]).starts_with("WEBVTT"));
+
+    shelf.write("notes", "Buy flour.");
+    for wrong in [&["-o", "v.ass"][..], &["-o", "cut.mkv"], &["notes", "-o", "notes"], &["--video-id="]] {
+        assert_eq!(shelf.run(&[&["analyze", "v.json3"], wrong].concat()).code, Some(2), "{wrong:?}");
+    }
+    assert_eq!(shelf.read("notes"), "Buy flour.");
+}

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
+use clap::builder::NonEmptyStringValueParser;
 use readers::Readers;
 use skipline_captions::{Encoding, Language};
 use tally::{Heading, Tally};
@@ -36,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
     media: Option<PathBuf>,
     /// [default: the id in a yt-dlp file name, else the file's stem]
-    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    #[arg(long, value_name = "ID", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
     video_id: Option<String>,
     /// The track's language, if it is guessed wrong
     #[arg(long, value_name = "TAG", value_parser = language)]
@@ -56,6 +57,7 @@ pub struct Args {
 
 pub fn run(args: Args, home: &Home) -> anyhow::Result<ExitCode> {
     let mut output = Output::new(&args.output, args.probabilities, args.models.sensitivity.sensitivity);
+    output.protect(&args.files);
     let has_folder = args.files.iter().any(|path| !is_stdin(path) && path.is_dir());
     let videos = args.videos(output.format, has_folder);
     let options = Options { use_cache: !args.no_cache, ..args.models.options() };
@@ -129,7 +131,7 @@ impl Args {
         let analysis = opened.analysis(self.models.sensitivity.sensitivity);
         sidecars::write(&self.sidecars, video, opened, &analysis, self.output.force, tally)?;
         let rendered = if output.format == Format::Text {
-            output.protect(opened);
+            output.protect(opened.files());
             timeline::line(&analysis, &shown(video.path()))
         } else {
             output.render(opened).with_context(|| shown(video.path()))?

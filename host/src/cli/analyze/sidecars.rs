@@ -3,7 +3,7 @@
 use anyhow::Context;
 
 use super::tally::{Heading, Tally};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, ReasonCode};
 use crate::archive::{Opened, Sidecars, Video, Written};
 use crate::cli::format::{Extras, Format, cut_captions_suffix};
 use crate::files::shown;
@@ -57,5 +57,8 @@ fn contents(format: Format, cut: bool, opened: &Opened, analysis: &Analysis) -> 
     if lacks_media || (format.is_subtitles() && opened.cues().is_none()) {
         return Ok(None);
     }
-    format.render(opened, analysis, Extras { cut, ..Extras::default() }).map(Some)
+    let contents = format.render(opened, analysis, Extras { cut, ..Extras::default() })?;
+    // A translation was not searched, so it says nothing against the reads that the original has.
+    let is_foreign = analysis.reason.as_ref().is_some_and(|reason| reason.code == ReasonCode::NotEnglish);
+    Ok(Some(contents).filter(|contents| !(is_foreign && contents.is_empty())))
 }
