@@ -46,8 +46,7 @@ local function jump(stretch)
 end
 
 -- Acts once on entering a stretch. One that the viewer seeks into is played.
-local function follow(is_by_hand)
-    local time = mp.get_property_number("time-pos")
+local function follow(time, is_by_hand)
     if not (time and file.plan and file.has_started) or file.is_seeking then
         return
     end
@@ -95,7 +94,7 @@ local function apply()
     if plan.message then
         tell(plan.message)
     end
-    follow(false)
+    follow(mp.get_property_number("time-pos"), false)
 end
 
 local function plan_from(result)
@@ -159,9 +158,10 @@ end)
 mp.register_event("playback-restart", function()
     local is_by_hand = file.has_started and file.is_seeking
     file.has_started, file.is_seeking = true, false
-    follow(is_by_hand)
+    follow(mp.get_property_number("time-pos"), is_by_hand)
 end)
-mp.observe_property("time-pos", "number", function()
-    follow(false)
+-- The time that came with the event: one read now could be that of a seek whose event is still on its way.
+mp.observe_property("time-pos", "number", function(_, time)
+    follow(time, false)
 end)
 mp.add_key_binding(options.key, "skipline-toggle", toggle)
