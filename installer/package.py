@@ -42,6 +42,8 @@ def archive(binary: Path, name: str, target: str, out: Path) -> Path:
             shutil.copy(ROOT / document, folder)
         shutil.copytree(ROOT / "docs", folder / "docs")
         shutil.copy(ROOT / "models" / "builtin" / "README.md", folder / "LICENSE-DETECTOR.md")
+        scorer_terms = (ROOT / "linebreak" / "weights" / "README.md").read_bytes()
+        (folder / "LICENSE-LINE-SCORER.md").write_bytes(scorer_terms.replace(b"](../../", b"]("))
         for shell, file in COMPLETIONS.items():
             (folder / "completions" / file).write_bytes(output(binary, "completions", shell).encode())
         metadata = output("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", target)

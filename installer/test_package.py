@@ -62,6 +62,9 @@ class Packages(unittest.TestCase):
     def test_the_archive_has_the_licences_of_what_is_linked(self):
         with tarfile.open(self.archive) as archive:
             notices = archive.extractfile(self.archive.name.replace(".tar.gz", "/THIRD-PARTY-LICENSES.txt")).read()
+            for weights in ["DETECTOR", "LINE-SCORER"]:
+                terms = archive.extractfile(self.archive.name.replace(".tar.gz", f"/LICENSE-{weights}.md")).read()
+                self.assertIn(b"CC BY-NC", terms)
         for expected in [b"\nwgpu v", b"\nring v", b"\nrten v", b"Permission is hereby granted", b"UNICODE LICENSE"]:
             self.assertIn(expected, notices)
         self.assertNotIn(b"\nproptest v", notices)

@@ -16,7 +16,11 @@ use crate::home::Home;
 const BETWEEN_PROGRESS: Duration = Duration::from_millis(200);
 const BUILTIN: [(ModelRole, &str, &str); 2] = [
     (ModelRole::Detector, "built-in sponsor detector", "CC BY-NC-SA 4.0 (non-commercial)"),
-    (ModelRole::LineBreaker, "built-in line breaker", "non-commercial, as is its training data"),
+    (
+        ModelRole::LineBreaker,
+        "built-in line breaker",
+        "non-commercial (trained on text under CC BY-NC-ND 4.0, CC BY-NC-SA 4.0 and other terms)",
+    ),
 ];
 
 pub enum Change {
