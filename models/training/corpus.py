@@ -1,10 +1,11 @@
 """Labelled transcripts: reading them, and what each word teaches."""
 
+import csv
 import gzip
 import json
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from zlib import crc32
@@ -13,6 +14,7 @@ import numpy as np
 
 LABELS = ["O", "B-SPONSOR", "I-SPONSOR", "B-SELFPROMO", "I-SELFPROMO"]
 CONTENT, SPONSOR, SELFPROMO = 0, 2, 4
+CATEGORIES = {"sponsor": SPONSOR, "selfpromo": SELFPROMO}
 # Crowd edges are a word or two off, so "B" covers a read's first few words.
 OPENING_WORDS = 3
 EDGE_WORDS, EDGE_WEIGHT = 4, 2.5
@@ -23,7 +25,11 @@ MIN_READ_WORDS = 15
 # The data's own split sends larger groups to `train`, so only smaller ones resemble unseen channels.
 MAX_HELD_OUT_GROUP = 10
 PAID = re.compile(r"sponsor|brought to you|made possible|supported by|partner|\bcode\b|free trial|% off")
-OWN_GOODS = re.compile(r"patreon|patrons|\bmerch|shirts?\b|hoodies?\b|\b(my|our) (new )?(shop|store|book|course)\b")
+OWN_GOODS = re.compile(
+    r"patreon|patrons|\bmerch|shirts?\b|hoodies?\b|\bsubscrib|(?<!app )(?<!play )\bstore\b"
+    r"|\b(my|our) (shop|book|course)|\bwe (have|made) an? (official|podcast|show)|\bmy u2|\bour brand.new"
+)
+HERE = Path(__file__).parent
 
 
 @dataclass
@@ -34,6 +40,8 @@ class Video:
     labels: np.ndarray
     weights: np.ndarray
     reads: list[range]
+    # Content that an earlier detector took for a read.
+    decoys: list[range] = field(default_factory=list)
     group_size: int = 1
     held_out: bool = False
 
@@ -53,33 +61,68 @@ def timed_words(cues: list) -> list[tuple[str, float, float]]:
     return words
 
 
-def label(row: dict) -> Video:
+def label(row: dict, extras: list[dict]) -> Video:
+    """A video with its crowd labels, and its rows of extra_labels.csv."""
     words, start_times, end_times = zip(*timed_words(row["cues"]), strict=True)
     starts = np.array(start_times)
     middles = (starts + np.array(end_times)) / 2
     video = Video(row["id"], list(words), starts, np.zeros(len(words), int), np.ones(len(words)), [])
     for at in row["unlabelled_phrase_times"]:
-        video.weights[(starts > at - DOUBT_BEFORE_S) & (starts < at + DOUBT_AFTER_S)] = 0
+        if not any(extra["label"] != "unsure" and extra["start"] <= at <= extra["end"] for extra in extras):
+            video.weights[(starts > at - DOUBT_BEFORE_S) & (starts < at + DOUBT_AFTER_S)] = 0
+    for extra in extras:
+        span = range(*np.searchsorted(starts, [extra["start"] - 0.005, extra["end"]]))
+        if extra["label"] == "unsure":
+            video.weights[span] = 0
+        elif extra["label"] == "content":
+            video.decoys.append(span)
+        else:
+            add_read(video, span, CATEGORIES[extra["label"]])
     for segment in row["segments"]:
         inside = np.flatnonzero((middles >= segment["start"]) & (middles < segment["end"]))
         if len(inside):
-            add_read(video, range(inside[0], inside[-1] + 1))
+            add_crowd_read(video, range(inside[0], inside[-1] + 1))
     return video
 
 
-def add_read(video: Video, read: range) -> None:
-    """The data has no self-promotion label: a read of the creator's own goods that names no payer gets it."""
+def add_crowd_read(video: Video, read: range) -> None:
+    """The crowd's labels have one category: a read of the creator's own goods that names no payer gets the other."""
     text = " ".join(video.words[read.start : read.stop]).lower()
     paid = PAID.search(text)
     if len(read) < MIN_READ_WORDS and not paid:
         video.weights[read] = 0
-        return
-    video.labels[read] = SELFPROMO if OWN_GOODS.search(text) and not paid else SPONSOR
+    else:
+        add_read(video, read, SELFPROMO if OWN_GOODS.search(text) and not paid else SPONSOR)
+
+
+def add_read(video: Video, read: range, category: int) -> None:
+    video.labels[read] = category
     video.labels[read[:OPENING_WORDS]] -= 1
     video.weights[read] = 1
     for edge in (read.start, read.stop):
         video.weights[max(edge - EDGE_WORDS, 0) : edge + EDGE_WORDS] = EDGE_WEIGHT
     video.reads.append(read)
+
+
+def extra_labels() -> dict[str, list[dict]]:
+    """Model-labelled: the stretches of `train` outside every crowd label that an earlier detector flagged."""
+    extras = defaultdict(list)
+    with (HERE / "extra_labels.csv").open(encoding="utf-8") as lines:
+        for row in csv.DictReader(lines):
+            extras[row["video"]].append({**row, "start": float(row["start"]), "end": float(row["end"])})
+    return extras
+
+
+def written_reads() -> list[Video]:
+    """Model-written reads for invented brands, of kinds that the old transcripts lack."""
+    videos = []
+    for number, line in enumerate((HERE / "written_reads.txt").read_text("utf-8").splitlines()):
+        category, *words = line.split()
+        # A brisk pace, with a breath after every other sentence or so.
+        starts = np.cumsum([0, *(0.8 if word[-1] in ".?!" and len(word) % 2 else 0.3 for word in words[:-1])])
+        videos.append(Video(f"written-{number}", words, starts, np.zeros(len(words), int), np.ones(len(words)), []))
+        add_read(videos[-1], range(len(words)), CATEGORIES[category])
+    return videos
 
 
 def channel_groups(videos: list[Video]) -> list[list[Video]]:
@@ -99,7 +142,8 @@ def channel_groups(videos: list[Video]) -> list[list[Video]]:
 
 def load_training_videos(data: Path) -> list[Video]:
     """A fifth of the small groups are marked as held out, for choosing the decoder's settings."""
-    videos = [label(row) for row in read_rows(data / "train.jsonl.gz")]
+    extras = extra_labels()
+    videos = [label(row, extras[row["id"]]) for row in read_rows(data / "train.jsonl.gz")]
     for group in channel_groups(videos):
         held_out = len(group) <= MAX_HELD_OUT_GROUP and crc32(group[0].id.encode()) % 5 == 0
         for video in group:

@@ -16,13 +16,14 @@ from vocabulary import PAUSES, wordpiece
 INPUTS = ["input_ids", "attention_mask"]
 # How the host runs the model and reads its output; docs/models.md describes each key.
 SETTINGS = {
-    "max_len": 256,
+    "max_len": network.POSITIONS,
     "stride_frac": 0.5,
-    "threshold": 0.96,
-    "threshold_hi": 0.96,
-    "threshold_lo": 0.3,
-    "confident_score": 0.85,
+    "threshold": 0.95,
+    "threshold_hi": 0.95,
+    "threshold_lo": 0.4,
+    "confident_score": 0.93,
     "centre_weighted": True,
+    "edge_cost": 4,
 }
 
 

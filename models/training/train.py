@@ -6,14 +6,16 @@ from pathlib import Path
 
 import network
 import torch
-from corpus import load_training_videos
+from corpus import SPONSOR, load_training_videos
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from vocabulary import choose_pieces, wordpiece
 from windows import Windows
 
-BATCH = 8
+BATCH = 6
 PEAK_RATE, WARM_UP_STEPS = 1.5e-4, 40
 FROZEN_LAYERS = 1
+# Self-promotion is rare in the labels. This weighs only the choice of category, so no more of it is found.
+SELFPROMO_WEIGHT = 2
 
 
 def learning_rate(step: int, steps: int) -> float:
@@ -22,17 +24,17 @@ def learning_rate(step: int, steps: int) -> float:
 
 def loss_of(model: torch.nn.Module, ids: torch.Tensor, labels: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     with torch.autocast("cpu", torch.bfloat16):
-        logits = model(input_ids=ids, attention_mask=ids != 0).logits
-    losses = torch.nn.functional.cross_entropy(logits.float().transpose(1, 2), labels, reduction="none")
-    return (losses * weights).mean()
+        logits = model(input_ids=ids, attention_mask=ids != 0).logits.float()
+    losses = torch.nn.functional.cross_entropy(logits.transpose(1, 2), labels, reduction="none")
+    miscategorised = logits[..., 1:].logsumexp(-1) - logits[..., SPONSOR + 1 :].logsumexp(-1)
+    return ((losses + SELFPROMO_WEIGHT * miscategorised * (labels > SPONSOR)) * weights).mean()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds train.jsonl.gz")
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--steps", type=int, default=2400)
-    parser.add_argument("--window", type=int, default=256, help="tokens")
+    parser.add_argument("--steps", type=int, default=2500)
     parser.add_argument("--minutes", type=float, default=float("inf"), help="save and stop after this long")
     args = parser.parse_args()
     deadline = time.monotonic() + 60 * args.minutes
@@ -53,7 +55,8 @@ def main() -> None:
         parts[name].load_state_dict(saved[name])
 
     step, losses = saved.get("step", 0), []
-    windows = Windows(videos, wordpiece({piece: row for row, piece in enumerate(pieces)}), args.window, seed=step)
+    tokenizer = wordpiece({piece: row for row, piece in enumerate(pieces)})
+    windows = Windows(videos, tokenizer, network.POSITIONS, seed=step)
     while step < args.steps and time.monotonic() < deadline:
         optimizer.param_groups[0]["lr"] = learning_rate(step, args.steps)
         loss = loss_of(model, *windows.batch(BATCH))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from corpus import CONTENT, Video
+from corpus import CONTENT, Video, written_reads
 from tokenizers import Tokenizer
 from vocabulary import SPECIAL, encode_words, pause_ids
 
@@ -32,9 +32,10 @@ class Windows:
     def __init__(self, videos: list[Video], tokenizer: Tokenizer, length: int, seed: int) -> None:
         self.random = random.Random(seed)
         self.length = length
-        self.ids = encode_words(tokenizer, videos)
-        self.videos = videos
-        self.pauses = {video.id: pause_ids(video.starts) for video in videos}
+        self.videos, self.written = videos, written_reads()
+        self.ids = encode_words(tokenizer, videos + self.written)
+        self.pauses = {video.id: pause_ids(video.starts) for video in videos + self.written}
+        self.decoys = [(video, decoy) for video in videos for decoy in video.decoys]
         self.reads = [(video, read) for video in videos for read in video.reads]
         # A few channels with a set formula hold many of the reads.
         self.read_odds = list(accumulate(video.group_size**-0.25 for video, _ in self.reads))
@@ -47,8 +48,16 @@ class Windows:
 
     def batch(self, size: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Token ids, labels and loss weights."""
-        kinds = [self.across_edge, self.moved_read, self.content, self.selling_content, self.moved_content]
-        draws = self.random.choices(kinds, [34, 18, 26, 16, 6], k=size)
+        shares = {
+            self.across_edge: 37,
+            self.moved_read: 14,
+            self.written_read: 4,
+            self.content: 24,
+            self.selling_content: 11,
+            self.decoy: 4,
+            self.moved_content: 6,
+        }
+        draws = self.random.choices(list(shares), list(shares.values()), k=size)
         rows = torch.tensor([self.encode(self.garble(draw())) for draw in draws])
         return rows[..., 0].long(), rows[..., 1].long(), rows[..., 2]
 
@@ -76,6 +85,15 @@ class Windows:
 
     def selling_content(self) -> list[Word]:
         return self.around(*self.random.choice(self.sales_talk))
+
+    def decoy(self) -> list[Word]:
+        video, decoy = self.random.choice(self.decoys)
+        return self.around(video, self.random.choice(decoy))
+
+    def written_read(self) -> list[Word]:
+        video = self.random.choice(self.written)
+        opening, *rest = self.words(video, 0, len(video.words))
+        return self.splice([opening._replace(pause=self.random.choice(self.content()).pause), *rest])
 
     def moved_read(self) -> list[Word]:
         video, read = self.any_read()
