@@ -11,6 +11,8 @@ import onnxruntime as ort
 import torch
 import transformers as hf
 from onnxruntime.transformers.float16 import convert_float_to_float16
+from onnxruntime.transformers.fusion_options import FusionOptions
+from onnxruntime.transformers.optimizer import optimize_model
 
 FOLDER = Path(__file__).parent / "fixtures"
 # The tests assume these.
@@ -86,6 +88,13 @@ def fold_constants(path):
     save(onnx.load(path), path)
 
 
+def fuse(path):
+    """Residual sums, biases and GELU become ONNX Runtime's own operators."""
+    options = FusionOptions("bert")
+    options.enable_attention = options.enable_embed_layer_norm = False
+    save(optimize_model(str(path), "bert", opt_level=0, optimization_options=options).model, path)
+
+
 def save(model, path):
     """Without any name that an importer could lean on, or a stack trace with this machine's paths."""
     graph, names = model.graph, {name: name for name in [*INPUTS, "rows", ""]}
@@ -127,6 +136,8 @@ def main():
     export("albert-eager-17-relu", TokenRows(albert("eager", "relu")), 17)
     export("albert-sdpa-14-tanh", TokenRows(albert("sdpa", "gelu_new")), 14)
     export("albert-sdpa-18-gelu", TokenRows(albert("sdpa", "gelu")), 18)
+    fuse(export("modernbert-fused", TokenRows(modern_bert("eager")), 17, fixed=True))
+    fuse(export("albert-fused", TokenRows(albert("eager", "gelu_new")), 17))
     export("bert", TokenRows(bert()), 17)
     export("unknown-activation", TokenRows(modern_bert("eager", "silu")), 17, fixed=True, half=True)
     export("misleading", CappedLogits(modern_bert("eager")), 17, fixed=True, half=True)

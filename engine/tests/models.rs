@@ -35,8 +35,8 @@ fn packed_weights(folder: &TempDir) -> Vec<PathBuf> {
 #[test]
 fn every_export_style_gives_the_graphs_own_numbers() {
     let modern_bert =
-        ["eager-17", "sdpa-14", "sdpa-20", "dynamic", "folded"].map(|style| format!("modernbert-{style}"));
-    let albert = ["eager-17-relu", "sdpa-14-tanh", "sdpa-18-gelu"].map(|style| format!("albert-{style}"));
+        ["eager-17", "sdpa-14", "sdpa-20", "dynamic", "folded", "fused"].map(|style| format!("modernbert-{style}"));
+    let albert = ["eager-17-relu", "sdpa-14-tanh", "sdpa-18-gelu", "fused"].map(|style| format!("albert-{style}"));
     for name in modern_bert.into_iter().chain(albert).chain(["bert".into()]) {
         let mut model =
             load(Device::Gpu, &tempdir().unwrap(), &fixture(&name)).unwrap_or_else(|e| panic!("{name}: {e}"));

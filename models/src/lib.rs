@@ -15,5 +15,5 @@ pub use encoder::{Activation, Attention, Encoder, Linear, Matrix, Norm, Step};
 pub use error::ModelError;
 pub use file::ModelFile;
 pub use graph::{Graph, Input, Tensor, token_inputs};
-pub use import::{ImportError, import};
+pub use import::{Unrecognised, import};
 pub use layout::{DetectorFiles, LineBreakerFiles, short_digest};

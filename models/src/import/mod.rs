@@ -8,28 +8,29 @@
 mod outline;
 mod resolve;
 mod topology;
+mod unfuse;
 
 use std::fs::File;
 
 use rten_onnx::onnx::ModelProto;
 
-use crate::{Encoder, Graph, ModelError, ModelFile};
+use crate::{Encoder, Graph, ModelFile};
 
+/// Why the kernels cannot run a file, which may still be a fine model.
 #[derive(Debug, thiserror::Error)]
-pub enum ImportError {
-    #[error(transparent)]
-    Unusable(#[from] ModelError),
-    /// The file may be a fine model, but not one that the kernels can run.
-    #[error("{0}")]
-    Unrecognised(&'static str),
-}
+#[error("{0}")]
+pub struct Unrecognised(pub &'static str);
 
 /// `graph` is `file`, [unfused](Graph::load_unfused). Tables are taken for sequences of up to `max_tokens`.
-pub fn import(file: &ModelFile, graph: &Graph, max_tokens: usize) -> Result<Encoder, ImportError> {
+pub fn import(file: &ModelFile, graph: &Graph, max_tokens: usize) -> Result<Encoder, Unrecognised> {
     let model = match file {
-        ModelFile::Path(path) => ModelProto::parse_file(File::open(path).map_err(|error| file.error(error))?),
-        ModelFile::Embedded { bytes, .. } => ModelProto::parse_buf(bytes),
+        ModelFile::Path(path) => File::open(path).ok().and_then(|file| ModelProto::parse_file(file).ok()),
+        ModelFile::Embedded { bytes, .. } => ModelProto::parse_buf(bytes).ok(),
     };
-    let outline = outline::outline(model.map_err(|error| file.error(error))?).map_err(ImportError::Unrecognised)?;
+    let mut model = model.ok_or(Unrecognised("the file cannot be read"))?;
+    if let Some(graph) = &mut model.graph {
+        graph.node = graph.node.drain(..).flat_map(unfuse::unfuse).collect();
+    }
+    let outline = outline::outline(model).map_err(Unrecognised)?;
     resolve::resolve(&outline, graph, max_tokens)
 }

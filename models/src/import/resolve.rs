@@ -6,14 +6,14 @@ use std::sync::Arc;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::ImportError::{self, Unrecognised};
+use super::Unrecognised;
 use super::outline::{self, Curve, Epsilon, Mask, Outline, Scores};
 use crate::{Activation, Attention, Encoder, Graph, Linear, Matrix, Norm, Step, Tensor, token_inputs};
 
 /// Exporters hide a score by adding -10,000 or less.
 const HIDDEN_BELOW: f32 = -1000.0;
 
-pub fn resolve(outline: &Outline, graph: &Graph, max_tokens: usize) -> Result<Encoder, ImportError> {
+pub fn resolve(outline: &Outline, graph: &Graph, max_tokens: usize) -> Result<Encoder, Unrecognised> {
     let mut resolver = Resolver::new(outline, graph, max_tokens)?;
     let embeddings = resolver.matrix(resolver.constant(&outline.embeddings)?)?;
     let positions = resolver.positions(&outline.added, embeddings.columns)?;
@@ -33,7 +33,7 @@ struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    fn new(outline: &'a Outline, graph: &'a Graph, tokens: usize) -> Result<Self, ImportError> {
+    fn new(outline: &'a Outline, graph: &'a Graph, tokens: usize) -> Result<Self, Unrecognised> {
         let mut names: BTreeSet<&str> = outline.added.iter().map(String::as_str).collect();
         let mut queries = None;
         for step in &outline.steps {
@@ -46,13 +46,15 @@ impl<'a> Resolver<'a> {
         }
         let queries = queries.ok_or(Unrecognised("it has no attention layer"))?;
         let names = Vec::from_iter(names);
-        let values = graph.evaluate(token_inputs(&[&vec![0; tokens]], tokens, 0), &names)?;
+        let values = graph
+            .evaluate(token_inputs(&[&vec![0; tokens]], tokens, 0), &names)
+            .map_err(|_| Unrecognised("its masks or tables cannot be computed"))?;
         let tables: HashMap<_, _> = names.into_iter().zip(values).collect();
         let head_size = tables[queries].width();
         Ok(Self { graph, tokens, tables, head_size, reaches: HashMap::new(), matrices: vec![], rotations: vec![] })
     }
 
-    fn step(&mut self, step: &'a outline::Step) -> Result<Step, ImportError> {
+    fn step(&mut self, step: &'a outline::Step) -> Result<Step, Unrecognised> {
         Ok(match step {
             outline::Step::Norm(norm) => Step::Norm(self.norm(norm)?),
             outline::Step::Dense { linear, curve } => {
@@ -73,16 +75,16 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn constant(&self, name: &str) -> Result<Tensor, ImportError> {
+    fn constant(&self, name: &str) -> Result<Tensor, Unrecognised> {
         let mut values = self.graph.evaluate(vec![], &[name]).map_err(|_| Unrecognised("a weight is not constant"))?;
         Ok(values.remove(0))
     }
 
-    fn vector(&self, name: Option<&String>) -> Result<Option<Vec<f32>>, ImportError> {
+    fn vector(&self, name: Option<&String>) -> Result<Option<Vec<f32>>, Unrecognised> {
         name.map(|name| Ok(self.constant(name)?.values)).transpose()
     }
 
-    fn matrix(&mut self, tensor: Tensor) -> Result<Matrix, ImportError> {
+    fn matrix(&mut self, tensor: Tensor) -> Result<Matrix, Unrecognised> {
         let [rows, columns] = tensor.shape[..] else { return Err(Unrecognised("a weight is not a matrix")) };
         let mut values = vec![f16::ZERO; tensor.values.len()];
         values.convert_from_f32_slice(&tensor.values);
@@ -90,7 +92,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Layers that read the same input, side by side as one.
-    fn linear(&mut self, parts: impl IntoIterator<Item = &'a outline::Linear>) -> Result<Linear, ImportError> {
+    fn linear(&mut self, parts: impl IntoIterator<Item = &'a outline::Linear>) -> Result<Linear, Unrecognised> {
         let (mut matrices, mut bias, mut has_bias) = (Vec::new(), Vec::new(), false);
         for part in parts {
             let weights = self.constant(&part.weights)?;
@@ -112,7 +114,7 @@ impl<'a> Resolver<'a> {
         Ok(Linear { weights, bias: has_bias.then_some(bias) })
     }
 
-    fn norm(&self, norm: &outline::Norm) -> Result<Norm, ImportError> {
+    fn norm(&self, norm: &outline::Norm) -> Result<Norm, Unrecognised> {
         let epsilon = match &norm.epsilon {
             Epsilon::Attribute(epsilon) => *epsilon,
             Epsilon::Value(name) => scalar(&self.constant(name)?)?,
@@ -120,7 +122,7 @@ impl<'a> Resolver<'a> {
         Ok(Norm { scale: self.constant(&norm.scale)?.values, bias: self.vector(norm.bias.as_ref())?, epsilon })
     }
 
-    fn positions(&self, added: &[String], width: usize) -> Result<Option<Vec<f32>>, ImportError> {
+    fn positions(&self, added: &[String], width: usize) -> Result<Option<Vec<f32>>, Unrecognised> {
         let mut sum = vec![0.0; self.tokens * width];
         for table in added.iter().map(|name| &self.tables[name.as_str()].values) {
             if ![width, sum.len()].contains(&table.len()) {
@@ -131,7 +133,7 @@ impl<'a> Resolver<'a> {
         Ok((!added.is_empty()).then_some(sum))
     }
 
-    fn attention(&mut self, scores: &'a Scores) -> Result<Attention, ImportError> {
+    fn attention(&mut self, scores: &'a Scores) -> Result<Attention, Unrecognised> {
         let mut scale = 1.0;
         for (name, power) in &scores.factors {
             scale *= scalar(&self.tables[name.as_str()])?.powi(*power);
@@ -142,7 +144,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// With no padding in the input, all that a mask may still hide is what lies outside a band.
-    fn reach(&mut self, name: &'a str, mask: Mask) -> Result<Option<usize>, ImportError> {
+    fn reach(&mut self, name: &'a str, mask: Mask) -> Result<Option<usize>, Unrecognised> {
         if let Some(reach) = self.reaches.get(&(name, mask)) {
             return Ok(*reach);
         }
@@ -167,7 +169,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The graph's own tables, not ones made from its base: an f16 export rounds late angles by up to half a radian.
-    fn rotation(&mut self, cos: &str, sin: &str) -> Result<Arc<[[f32; 2]]>, ImportError> {
+    fn rotation(&mut self, cos: &str, sin: &str) -> Result<Arc<[[f32; 2]]>, Unrecognised> {
         let (cos, sin, size) = (&self.tables[cos].values, &self.tables[sin].values, self.head_size);
         if cos.len() != self.tokens * size || sin.len() != cos.len() {
             return Err(Unrecognised("its rotary tables have an unknown shape"));
@@ -188,7 +190,7 @@ fn shared<T: PartialEq>(known: &mut Vec<Arc<[T]>>, values: Vec<T>) -> Arc<[T]> {
     })
 }
 
-fn scalar(tensor: &Tensor) -> Result<f32, ImportError> {
+fn scalar(tensor: &Tensor) -> Result<f32, Unrecognised> {
     match tensor.values[..] {
         [value] => Ok(value),
         _ => Err(Unrecognised("a scale is not a single number")),
