@@ -39,6 +39,8 @@ def open_session(path: Path, provider: str) -> ort.InferenceSession:
         devices = [device for device in ort.get_ep_devices() if device.ep_name == webgpu.get_ep_name()]
         if not devices:
             raise SystemExit("ONNX Runtime finds no WebGPU device; try --provider cpu or --count-only")
+        hardware = devices[0].device
+        print(f"  ONNX Runtime on {hardware.vendor} {hardware.device_id:#x}", file=sys.stderr)
         options.add_provider_for_devices(devices[:1], {})
     return ort.InferenceSession(path, options)
 
@@ -148,8 +150,10 @@ def main() -> None:
         encode(open_session(args.cold / DETECTOR, args.provider), 700)
         print(1000 * (time.perf_counter() - began))
     for folder in args.model:
-        print(f"{folder}\n  one window of the graph: {count(folder / DETECTOR)}", flush=True)
-        if not args.count_only:
+        print(folder, flush=True)
+        if args.count_only:
+            print(f"  one window of the graph: {count(folder / DETECTOR)}")
+        else:
             compare_detector(args, folder)
     if args.line_model and not args.count_only:
         print(args.line_model)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, Weak};
 
-use skipline_models::{Graph, ImportError, ModelFile, Tensor, import};
+use skipline_models::{Graph, ModelFile, Tensor, import};
 
 use crate::cpu::CpuModel;
 use crate::gpu::{self, Gpu, GpuModel, GpuOptions};
@@ -210,11 +210,8 @@ impl Reference<'_> {
     fn compile(&mut self) -> Result<Program, Error> {
         let ModelSpec { file, max_tokens, .. } = self.spec;
         let unrecognised = |why| Error::gpu("the GPU kernels do not recognise this graph", why);
-        match import(file, &self.graph()?.graph, *max_tokens) {
-            Ok(encoder) => Program::compile(&encoder).map_err(unrecognised),
-            Err(ImportError::Unrecognised(why)) => Err(unrecognised(why)),
-            Err(ImportError::Unusable(error)) => Err(error.into()),
-        }
+        let encoder = import(file, &self.graph()?.graph, *max_tokens).map_err(|why| unrecognised(why.0))?;
+        Program::compile(&encoder).map_err(unrecognised)
     }
 }
 
@@ -244,6 +241,13 @@ impl Model {
     /// None on the CPU route.
     pub fn on_gpu(&self) -> Option<&GpuModel> {
         match &self.route {
+            Route::Gpu(model) => Some(model),
+            Route::Cpu(_) => None,
+        }
+    }
+
+    pub fn on_gpu_mut(&mut self) -> Option<&mut GpuModel> {
+        match &mut self.route {
             Route::Gpu(model) => Some(model),
             Route::Cpu(_) => None,
         }

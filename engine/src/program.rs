@@ -41,6 +41,7 @@ pub enum Buffer {
     Wide,
     Tokens,
     Tiles,
+    Receipts,
     Tensor(usize),
 }
 

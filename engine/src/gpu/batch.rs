@@ -50,6 +50,7 @@ impl Batch {
             Kernel::Gemm { columns, .. } => {
                 (columns.div_ceil(tiling.gemm.tile), self.tokens.len().div_ceil(tiling.gemm.tile))
             }
+            Kernel::Receipt => (1, 1),
             Kernel::Attention { heads, .. } => (heads, self.tiles.len()),
         };
         (across as u32, down as u32)

@@ -1,5 +1,6 @@
 //! Opening an adapter, and noticing when it fails.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -27,7 +28,7 @@ pub struct Gpu {
     pub(super) options: GpuOptions,
     pub(super) pipelines: Option<super::pipelines::Cache>,
     pub(super) info: wgpu::AdapterInfo,
-    units: Option<MatrixUnits>,
+    units: Vec<MatrixUnits>,
     /// The first error. wgpu reports them out of band, and the device is not used again after one.
     fault: Arc<OnceLock<String>>,
 }
@@ -35,7 +36,10 @@ pub struct Gpu {
 impl Gpu {
     /// None if there is no adapter to use.
     pub fn open(options: GpuOptions) -> Result<Option<Self>, Error> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        // There are no indirect dispatches, and checking them compiles pipelines at every start.
+        descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+        let instance = wgpu::Instance::new(descriptor);
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let request = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
         let Ok(adapter) = pollster::block_on(instance.request_adapter(&request)) else { return Ok(None) };
@@ -46,12 +50,12 @@ impl Gpu {
 
         let mut descriptor =
             wgpu::DeviceDescriptor { memory_hints: wgpu::MemoryHints::MemoryUsage, ..Default::default() };
-        let units = matrix_units(&adapter).filter(|_| !options.baseline);
+        let units = if options.baseline { Vec::new() } else { matrix_units(&adapter) };
         if !options.baseline {
             descriptor.required_limits = adapter.limits();
             descriptor.required_features = adapter.features() & (Features::TIMESTAMP_QUERY | Features::PIPELINE_CACHE);
         }
-        if units.is_some() {
+        if !units.is_empty() {
             descriptor.required_features |= COOPERATIVE;
             // SAFETY: kernels on matrix units are used only after they pass the self-test on this adapter.
             descriptor.experimental_features = unsafe { wgpu::ExperimentalFeatures::enabled() };
@@ -81,11 +85,11 @@ impl Gpu {
     }
 
     pub fn gemm_tilings(&self) -> Vec<GemmTiling> {
-        GemmTiling::candidates(self.units, self.device.limits().max_compute_workgroup_storage_size as usize)
+        GemmTiling::candidates(&self.units, self.device.limits().max_compute_workgroup_storage_size as usize)
     }
 
     pub fn attention_tilings(&self) -> Vec<AttentionTiling> {
-        AttentionTiling::candidates(self.units, self.device.limits().max_compute_workgroup_storage_size as usize)
+        AttentionTiling::candidates(&self.units, self.device.limits().max_compute_workgroup_storage_size as usize)
     }
 
     /// Loses the device, as a driver reset does.
@@ -103,8 +107,11 @@ impl Gpu {
         }
         self.check()?;
         let wait = wgpu::PollType::Wait { submission_index, timeout: Some(HANG) };
-        if let Err(error) = self.device.poll(wait) {
-            _ = self.fault.set(error.to_string());
+        // wgpu panics if the device is lost during a wait.
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
+            Ok(Ok(_)) => {}
+            Ok(Err(error)) => _ = self.fault.set(error.to_string()),
+            Err(_) => _ = self.fault.set("device lost".into()),
         }
         self.check()
     }
@@ -140,15 +147,19 @@ impl Gpu {
     }
 }
 
-fn matrix_units(adapter: &wgpu::Adapter) -> Option<MatrixUnits> {
+/// One for each subgroup size that the driver may choose: wgpu cannot pin it.
+fn matrix_units(adapter: &wgpu::Adapter) -> Vec<MatrixUnits> {
     let shapes = adapter.cooperative_matrix_properties().into_iter().filter(|shape| {
         (shape.ab_type, shape.cr_type) == (CooperativeScalarType::F16, CooperativeScalarType::F32)
             && [8, 16].contains(&shape.m_size)
             && [shape.n_size, shape.k_size] == [shape.m_size; 2]
     });
-    let fragment = shapes.map(|shape| shape.m_size as usize).max()?;
+    let fragment = shapes.map(|shape| shape.m_size as usize).max();
+    let Some(fragment) = fragment.filter(|_| adapter.features().contains(COOPERATIVE)) else { return Vec::new() };
     // wgpu gives one range for all of Metal, but Apple's GPUs, the ones with matrices, always run 32 wide.
     let info = adapter.get_info();
-    let subgroup = if info.backend == wgpu::Backend::Metal { 32 } else { info.subgroup_max_size as usize };
-    (adapter.features().contains(COOPERATIVE) && subgroup <= 64).then_some(MatrixUnits { fragment, subgroup })
+    let sizes =
+        if info.backend == wgpu::Backend::Metal { 32..=32 } else { info.subgroup_min_size..=info.subgroup_max_size };
+    let possible = [8, 16, 32, 64].into_iter().filter(|size| sizes.contains(size));
+    possible.map(|size| MatrixUnits { fragment, subgroup: size as usize }).collect()
 }

@@ -13,7 +13,7 @@ use super::batch::{BATCH_TOKENS, Batch, Tile};
 use super::pacing::{Load, MAX_PIECES, Pace, Piece};
 use super::{Gpu, pipelines};
 use crate::Error;
-use crate::kernels::{PADDING, Tiling};
+use crate::kernels::{Kernel, PADDING, Tiling};
 use crate::program::{Buffer, Dispatch, Plan, Program};
 
 /// Staged weights are flushed this often, so that loading does not need their size twice.
@@ -32,11 +32,11 @@ pub struct GpuModel {
     pub(super) gpu: Arc<Gpu>,
     pub(super) plan: Plan,
     pub(super) tiling: Tiling,
-    /// One for each dispatch.
+    /// One for each dispatch, then one for the receipt.
     bound: Vec<(wgpu::ComputePipeline, wgpu::BindGroup)>,
     buffers: Buffers,
     pace: Pace,
-    runs: u32,
+    passes: u32,
 }
 
 struct Buffers {
@@ -47,7 +47,7 @@ struct Buffers {
     tokens: wgpu::Buffer,
     tiles: wgpu::Buffer,
     slices: wgpu::Buffer,
-    run_number: wgpu::Buffer,
+    receipts: wgpu::Buffer,
     readback: wgpu::Buffer,
     tensors: Vec<wgpu::Buffer>,
 }
@@ -55,9 +55,11 @@ struct Buffers {
 impl GpuModel {
     pub fn new(gpu: Arc<Gpu>, program: &Program, tiling: Tiling) -> Result<Self, Error> {
         let plan = program.plan.clone();
+        let receipt = Dispatch { kernel: Kernel::Receipt, writes: vec![Buffer::Receipts], reads: Vec::new() };
+        let dispatches = || plan.dispatches.iter().chain([&receipt]);
         let mut distinct: Vec<&Dispatch> = Vec::new();
         let mut kernels = Vec::new();
-        for dispatch in &plan.dispatches {
+        for dispatch in dispatches() {
             let known = distinct.iter().position(|known| known.kernel == dispatch.kernel);
             kernels.push(known.unwrap_or(distinct.len()));
             distinct.extend(known.is_none().then_some(dispatch));
@@ -77,9 +79,9 @@ impl GpuModel {
         let bind = |(dispatch, kernel): (_, usize)| {
             (pipelines[kernel].pipeline.clone(), buffers.bind(&gpu, dispatch, &pipelines[kernel].bindings))
         };
-        let bound = plan.dispatches.iter().zip(kernels).map(bind).collect();
+        let bound = dispatches().zip(kernels).map(bind).collect();
         gpu.check()?;
-        Ok(Self { gpu, plan, tiling, bound, buffers, pace: Pace::default(), runs: 0 })
+        Ok(Self { gpu, plan, tiling, bound, buffers, pace: Pace::default(), passes: 0 })
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -127,7 +129,11 @@ impl GpuModel {
     pub(super) fn upload(&self, batch: &Batch) -> Vec<Load> {
         self.gpu.queue.write_buffer(&self.buffers.tokens, 0, cast_slice(&batch.tokens));
         self.gpu.queue.write_buffer(&self.buffers.tiles, 0, cast_slice(&batch.tiles));
-        let load = |kernel| Load { groups: batch.grid(kernel, &self.tiling).1, flops: batch.flops(kernel) };
+        let load = |kernel| Load {
+            groups: batch.grid(kernel, &self.tiling).1,
+            flops: batch.flops(kernel),
+            is_attention: matches!(kernel, Kernel::Attention { .. }),
+        };
         self.plan.dispatches.iter().map(|dispatch| load(&dispatch.kernel)).collect()
     }
 
@@ -139,11 +145,11 @@ impl GpuModel {
             if cancel.load(Ordering::Relaxed) {
                 return Err(Error::Cancelled);
             }
-            let (mut pieces, flops) = self.pace.next(&loads, last.as_ref());
-            let submitted = (!pieces.is_empty()).then(|| (self.submit(batch, &pieces, None), flops));
-            if let Some((submission, flops)) = std::mem::replace(&mut in_flight, submitted) {
+            let (mut pieces, forecast) = self.pace.next(&loads, last.as_ref());
+            let submitted = (!pieces.is_empty()).then(|| (self.submit(batch, &pieces, None), forecast));
+            if let Some((submission, forecast)) = std::mem::replace(&mut in_flight, submitted) {
                 self.gpu.wait(submission)?;
-                self.pace.record(flops, std::mem::replace(&mut since, Instant::now()).elapsed());
+                self.pace.record(forecast, std::mem::replace(&mut since, Instant::now()).elapsed());
             }
             last = pieces.pop().or(last);
             if in_flight.is_none() {
@@ -153,7 +159,7 @@ impl GpuModel {
     }
 
     pub(super) fn submit(
-        &self,
+        &mut self,
         batch: &Batch,
         pieces: &[Piece],
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
@@ -171,26 +177,29 @@ impl GpuModel {
             pass.set_bind_group(0, bindings, &[offset]);
             pass.dispatch_workgroups(across, piece.groups.len() as u32, 1);
         }
+        let (receipt, bindings) = &self.bound[self.plan.dispatches.len()];
+        pass.set_pipeline(receipt);
+        pass.set_bind_group(0, bindings, &[0]);
+        pass.dispatch_workgroups(1, 1, 1);
         drop(pass);
+        self.passes = self.passes.wrapping_add(1);
         self.gpu.queue.submit([commands.finish()])
     }
 
-    /// A driver that drops work may report no error, so the run's number travels with the result.
-    fn read_output(&mut self, rows: usize, values: &mut Vec<f32>) -> Result<(), Error> {
-        let Buffers { stream, run_number, readback, .. } = &self.buffers;
+    /// A driver that drops work may report no error, so the count of finished passes travels with the result.
+    fn read_output(&self, rows: usize, values: &mut Vec<f32>) -> Result<(), Error> {
+        let Buffers { stream, receipts, readback, .. } = &self.buffers;
         let (width, stride) = (self.plan.output_width, self.plan.output_width.next_multiple_of(4));
         let bytes = (4 * rows * stride) as u64;
-        self.runs = self.runs.wrapping_add(1);
-        self.gpu.queue.write_buffer(run_number, 0, bytes_of(&self.runs));
         let mut commands = self.gpu.device.create_command_encoder(&Default::default());
         commands.copy_buffer_to_buffer(stream, 0, readback, 0, bytes);
-        commands.copy_buffer_to_buffer(run_number, 0, readback, bytes, 4);
+        commands.copy_buffer_to_buffer(receipts, 0, readback, bytes, 4);
 
         let sound = self.gpu.read_back(commands, readback, bytes + 4, |read| {
-            let (output, number) = read.split_at(bytes as usize);
+            let (output, finished) = read.split_at(bytes as usize);
             let output: &[f32] = cast_slice(output);
             output.chunks(stride).for_each(|row| values.extend_from_slice(&row[..width]));
-            number == bytes_of(&self.runs) && output.iter().all(|value| value.is_finite())
+            finished == bytes_of(&self.passes) && output.iter().all(|value| value.is_finite())
         })?;
         if sound { Ok(()) } else { Err(Error::Gpu("the GPU gave back no usable numbers".into())) }
     }
@@ -223,7 +232,7 @@ impl Buffers {
             tokens: gpu.buffer("tokens", 8 * capacity, written),
             tiles: gpu.buffer("tiles", size_of::<Tile>() * capacity, written),
             slices: gpu.buffer("slices", size_of::<Slice>() * MAX_PIECES, Usage::UNIFORM | Usage::COPY_DST),
-            run_number: gpu.buffer("run number", 4, Usage::COPY_SRC | Usage::COPY_DST),
+            receipts: gpu.buffer("receipts", 4, Usage::STORAGE | Usage::COPY_SRC),
             readback: gpu.buffer("readback", output_bytes + 4, Usage::MAP_READ | Usage::COPY_DST),
             tensors,
         })
@@ -237,6 +246,7 @@ impl Buffers {
             Buffer::Wide => &self.wide,
             Buffer::Tokens => &self.tokens,
             Buffer::Tiles => &self.tiles,
+            Buffer::Receipts => &self.receipts,
             Buffer::Tensor(index) => &self.tensors[index],
         });
         let resources = [slice].into_iter().chain(buffers.map(wgpu::Buffer::as_entire_binding));

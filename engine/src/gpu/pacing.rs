@@ -7,6 +7,8 @@ use std::time::Duration;
 const TARGET: Duration = Duration::from_millis(5);
 /// Assumed until one is measured: a weak integrated GPU.
 const FIRST_FLOPS_PER_SECOND: f64 = 2e11;
+/// Waiting for another program's turn takes as long for any size, and must not shrink submissions without end.
+const MAX_SLOWDOWN: f64 = 4.0;
 pub const MAX_PIECES: usize = 256;
 
 /// A dispatch's size.
@@ -14,6 +16,8 @@ pub const MAX_PIECES: usize = 256;
 pub struct Load {
     pub groups: u32,
     pub flops: u64,
+    /// Attention does fewer FLOPs a second than a GEMM, so each has a speed of its own.
+    pub is_attention: bool,
 }
 
 /// Some row groups of one dispatch.
@@ -23,52 +27,62 @@ pub struct Piece {
     pub groups: Range<u32>,
 }
 
+/// The seconds that a submission should spend in GEMMs, and in attention.
+pub type Forecast = [f64; 2];
+
 /// What the GPU has been seen to do.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
-    flops_per_second: f64,
-    pub submissions: usize,
+    flops_per_second: [f64; 2],
+    best: [f64; 2],
     pub longest: Duration,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { flops_per_second: FIRST_FLOPS_PER_SECOND, submissions: 0, longest: Duration::ZERO }
+        Self {
+            flops_per_second: [FIRST_FLOPS_PER_SECOND; 2],
+            best: [FIRST_FLOPS_PER_SECOND; 2],
+            longest: Duration::ZERO,
+        }
     }
 }
 
 impl Pace {
-    pub(super) fn record(&mut self, flops: f64, took: Duration) {
+    pub(super) fn record(&mut self, forecast: Forecast, took: Duration) {
+        let expected: f64 = forecast.iter().sum();
         // Quick to slow down and slow to speed up: a long submission drops a frame, a short one costs little.
-        if flops > 0.0 {
-            let measured = flops / took.as_secs_f64().max(1e-5);
-            self.flops_per_second = measured.clamp(self.flops_per_second / 2.0, self.flops_per_second * 1.5);
+        let surprise = (expected / took.as_secs_f64().max(1e-5)).clamp(0.5, 1.25);
+        for (kind, seconds) in forecast.into_iter().enumerate().filter(|(_, seconds)| *seconds > 0.0) {
+            let speed = self.flops_per_second[kind] * surprise.powf(seconds / expected);
+            self.best[kind] = self.best[kind].max(speed);
+            self.flops_per_second[kind] = speed.max(self.best[kind] / MAX_SLOWDOWN);
         }
-        self.submissions += 1;
         self.longest = self.longest.max(took);
     }
 
-    /// The submission that follows `last`, and its FLOPs. Empty at the end.
-    pub(super) fn next(&self, loads: &[Load], last: Option<&Piece>) -> (Vec<Piece>, f64) {
-        let budget = self.flops_per_second * TARGET.as_secs_f64();
+    /// The submission that follows `last`. Empty at the end.
+    pub(super) fn next(&self, loads: &[Load], last: Option<&Piece>) -> (Vec<Piece>, Forecast) {
+        let budget = TARGET.as_secs_f64();
         let (mut dispatch, mut first) = last.map_or((0, 0), |last| (last.dispatch, last.groups.end));
-        let (mut pieces, mut flops) = (Vec::new(), 0.0);
+        let (mut pieces, mut forecast) = (Vec::new(), [0.0; 2]);
         while let Some(load) = loads.get(dispatch).filter(|_| pieces.len() < MAX_PIECES) {
-            let (per_group, left) = (load.flops as f64 / f64::from(load.groups), load.groups - first);
-            let work = per_group * f64::from(left);
+            let (kind, left) = (usize::from(load.is_attention), load.groups - first);
+            let per_group = load.flops as f64 / self.flops_per_second[kind] / f64::from(load.groups);
+            let (so_far, work) = (forecast[0] + forecast[1], per_group * f64::from(left));
             // A cut dispatch fills the GPU less well, so only one that is too long on its own is cut, evenly.
-            if flops > 0.0 && flops + work > budget {
+            if so_far > 0.0 && so_far + work > budget {
                 break;
             }
             let count = left.div_ceil((work / budget).ceil().max(1.0) as u32);
             pieces.extend((count > 0).then_some(Piece { dispatch, groups: first..first + count }));
-            flops += per_group * f64::from(count);
+            forecast[kind] += per_group * f64::from(count);
             if count < left {
                 break;
             }
             (dispatch, first) = (dispatch + 1, 0);
         }
-        (pieces, flops)
+        (pieces, forecast)
     }
 }
 
@@ -76,32 +90,60 @@ impl Pace {
 mod tests {
     use super::*;
 
-    #[test]
-    fn every_group_runs_once_in_order_and_submissions_keep_to_the_budget() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let load = |_| Load { groups: random.u32(16..64), flops: random.u64(0..4) * random.u64(..2_000_000_000) };
-        let loads: Vec<Load> = (0..600).map(load).collect();
-        let (pace, mut done) = (Pace::default(), Vec::<Piece>::new());
+    /// Plays base's layers on a GPU of these speeds, with two submissions in flight. Gives each one's seconds.
+    fn play(pace: &mut Pace, speeds: [f64; 2], latency: f64) -> Vec<f64> {
+        let load =
+            |groups, gigaflops: f64, is_attention| Load { groups, flops: (gigaflops * 1e9) as u64, is_attention };
+        let (norm, gemm) = (load(2048, 0.0, false), |gigaflops| load(32, gigaflops, false));
+        let layer = |at| {
+            [
+                norm,
+                gemm(7.2),
+                load(64, if at % 3 == 0 { 12.9 } else { 0.8 }, true),
+                gemm(2.4),
+                norm,
+                gemm(7.2),
+                gemm(3.6),
+            ]
+        };
+        let loads = Vec::from_iter((0..22).flat_map(layer));
+        let (mut done, mut times, mut in_flight) = (Vec::<Piece>::new(), Vec::new(), None);
         loop {
-            let (pieces, flops) = pace.next(&loads, done.last());
+            let (pieces, forecast) = pace.next(&loads, done.last());
             if pieces.is_empty() {
                 break;
             }
-            assert!(flops / FIRST_FLOPS_PER_SECOND < 0.008 && pieces.len() <= MAX_PIECES, "{flops} FLOPs");
+            let seconds = |piece: &Piece| {
+                let Load { groups, flops, is_attention } = loads[piece.dispatch];
+                flops as f64 * piece.groups.len() as f64 / f64::from(groups) / speeds[usize::from(is_attention)]
+            };
+            let took = latency + pieces.iter().map(seconds).sum::<f64>();
+            if let Some((forecast, took)) = in_flight.replace((forecast, took)) {
+                pace.record(forecast, Duration::from_secs_f64(took));
+            }
+            times.push(took);
             done.extend(pieces);
         }
         let ran = done.iter().flat_map(|piece| piece.groups.clone().map(|group| (piece.dispatch, group)));
         assert!(ran.eq(loads.iter().enumerate().flat_map(|(at, load)| (0..load.groups).map(move |group| (at, group)))));
+        times
     }
 
     #[test]
-    fn submissions_follow_the_measured_speed() {
-        let loads = [Load { groups: 1000, flops: 1_000_000_000_000 }];
-        let mut pace = Pace::default();
-        for speed in [8e12, 4e11] {
-            (0..20).for_each(|_| pace.record(speed / 100.0, Duration::from_millis(10)));
-            let seconds = pace.next(&loads, None).1 / speed;
-            assert!((0.004..=0.0051).contains(&seconds), "{seconds} s at {speed}");
+    fn every_group_runs_once_in_submissions_that_are_short_but_not_tiny() {
+        for speeds in [[3e11, 2e11], [2e12, 2e12], [6e12, 1e12], [4e13, 1e13]] {
+            let mut pace = Pace::default();
+            let passes = [(); 3].map(|()| play(&mut pace, speeds, 0.0));
+            let longest = passes.iter().flatten().copied().fold(0.0, f64::max);
+            let mean = passes[2].iter().sum::<f64>() / passes[2].len() as f64;
+            assert!(longest < 0.008 && mean > 0.0025, "{speeds:?}: longest {longest} s, mean {mean} s");
         }
+    }
+
+    #[test]
+    fn waiting_for_a_turn_does_not_shrink_submissions_without_end() {
+        let mut pace = Pace::default();
+        let alone = [(); 2].map(|()| play(&mut pace, [6e12, 3e12], 0.0).len())[1];
+        assert!(play(&mut pace, [6e12, 3e12], 0.008).len() < 6 * alone);
     }
 }

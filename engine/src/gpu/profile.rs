@@ -19,8 +19,8 @@ pub struct KernelTime {
 
 impl GpuModel {
     /// Empty if the adapter has no timestamps. Each dispatch gets a pass, since Apple's GPUs have none inside one.
-    pub fn profile(&self, sequences: &[&[u32]]) -> Result<Vec<KernelTime>, Error> {
-        let (gpu, mut times) = (&self.gpu, Vec::<KernelTime>::new());
+    pub fn profile(&mut self, sequences: &[&[u32]]) -> Result<Vec<KernelTime>, Error> {
+        let (gpu, mut times) = (std::sync::Arc::clone(&self.gpu), Vec::<KernelTime>::new());
         if !gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return Ok(times);
         }

@@ -1,5 +1,6 @@
 //! Checks kernels against their twins on this adapter, and finds the tiling that it runs fastest.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -12,7 +13,8 @@ use crate::seeded::{Seeded, heads};
 use crate::{Disagreement, Error, Program, twin};
 
 const VOCABULARY: usize = 256;
-const WINDOW: usize = 2048;
+/// Shorter in tests, which have only a software adapter.
+const WINDOW: usize = if cfg!(test) { 256 } else { 2048 };
 
 /// Runs a small encoder that uses every kernel.
 pub fn self_test(gpu: &Arc<Gpu>, tiling: Tiling) -> Result<(), Error> {
@@ -29,8 +31,8 @@ pub fn fastest_tiling(
     let (mut seeded, mut best) = (Seeded::new(0), Tiling::PORTABLE);
     let mut trial = |steps: &dyn Fn(&mut Seeded) -> Vec<Step>| {
         let mut steps = steps(&mut seeded);
-        // Four columns out, so that reading back is no part of the time.
-        steps.push(Step::Dense { linear: seeded.linear(width, 4), activation: Activation::None });
+        // Few columns out, so that reading back is no part of the time.
+        steps.push(Step::Dense { linear: seeded.linear(width, 32), activation: Activation::None });
         Trial::new(seeded.encoder(VOCABULARY, width, WINDOW, steps))
     };
     let (gemms, attentions) = (gpu.gemm_tilings(), gpu.attention_tilings());
@@ -58,13 +60,19 @@ struct Trial {
     program: Program,
     ids: Vec<u32>,
     expected: Tensor,
+    whole_window: OnceCell<Tensor>,
 }
 
 impl Trial {
     fn new(encoder: Encoder) -> Result<Self, Error> {
         let ids = Seeded::new(1).ids(WINDOW, VOCABULARY);
         let expected = twin::forward(&encoder, &Self::awkward(&ids));
-        Ok(Self { program: Program::compile(&encoder).map_err(|why| Error::Gpu(why.into()))?, ids, expected })
+        Ok(Self {
+            program: Program::compile(&encoder).map_err(|why| Error::Gpu(why.into()))?,
+            ids,
+            expected,
+            whole_window: OnceCell::new(),
+        })
     }
 
     fn awkward(ids: &[u32]) -> [&[u32]; 2] {
@@ -78,13 +86,15 @@ impl Trial {
         Ok(model)
     }
 
+    /// A race shows only on a full GPU, so the timed runs must agree too, with the first candidate's.
     fn time(&self, gpu: &Arc<Gpu>, tiling: Tiling) -> Result<Duration, Error> {
         let (mut model, mut best) = (self.checked(gpu, tiling)?, Duration::MAX);
         // The first runs raise the clocks and let the submissions grow.
-        for _ in 0..4 {
+        for _ in 0..6 {
             let began = Instant::now();
-            model.run(&[&self.ids], &AtomicBool::new(false))?;
+            let found = model.run(&[&self.ids], &AtomicBool::new(false))?;
             best = best.min(began.elapsed());
+            Disagreement::between(&found, self.whole_window.get_or_init(|| found.clone())).check_kernels()?;
         }
         Ok(best)
     }

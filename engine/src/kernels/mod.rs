@@ -26,6 +26,7 @@ pub enum Kernel {
     Norm { width: usize, epsilon: Option<f32>, in_place: bool },
     Gemm { depth: usize, columns: usize, rotated_head: Option<usize>, activation: Activation, store: Store },
     Attention { heads: usize, head_size: usize, scale: f32, reach: Option<usize> },
+    Receipt,
 }
 
 /// How a GEMM's sums are written.
@@ -45,7 +46,7 @@ macro_rules! templates {
     ($($name:literal),*) => { [$(($name, include_str!($name))),*] };
 }
 
-pub const TEMPLATES: [(&str, &str); 10] = templates![
+pub const TEMPLATES: [(&str, &str); 11] = templates![
     "attention.wgsl",
     "attention_cooperative.wgsl",
     "attention_portable.wgsl",
@@ -55,7 +56,8 @@ pub const TEMPLATES: [(&str, &str); 10] = templates![
     "fragments.wgsl",
     "gemm.wgsl",
     "gemm_cooperative.wgsl",
-    "norm.wgsl"
+    "norm.wgsl",
+    "receipt.wgsl"
 ];
 
 static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| {
@@ -73,6 +75,7 @@ impl Kernel {
     pub fn source(&self, tiling: &Tiling) -> String {
         let (template, tiles) = match self {
             Self::Embed { .. } => ("embed.wgsl", context! {}),
+            Self::Receipt => ("receipt.wgsl", context! {}),
             Self::Norm { .. } => ("norm.wgsl", context! {}),
             Self::Gemm { columns, .. } => (
                 if tiling.gemm.units.is_some() { "gemm_cooperative.wgsl" } else { "gemm.wgsl" },
@@ -89,6 +92,7 @@ impl Kernel {
     pub fn label(&self) -> String {
         match self {
             Self::Embed { .. } => "embed".into(),
+            Self::Receipt => "receipt".into(),
             Self::Norm { .. } => "norm".into(),
             Self::Gemm { depth, columns, store, rotated_head, .. } => {
                 let rope = if rotated_head.is_some() { " rope" } else { "" };
@@ -102,7 +106,7 @@ impl Kernel {
     /// Multiplications and additions in matrix products, for one sequence.
     pub fn flops(&self, tokens: usize) -> u64 {
         match *self {
-            Self::Embed { .. } | Self::Norm { .. } => 0,
+            Self::Embed { .. } | Self::Norm { .. } | Self::Receipt => 0,
             Self::Gemm { depth, columns, .. } => 2 * tokens as u64 * (depth * columns) as u64,
             Self::Attention { heads, head_size, reach, .. } => {
                 let hidden = reach.map_or(0, |reach| tokens.saturating_sub(reach)) as u64;
@@ -115,6 +119,7 @@ impl Kernel {
     pub fn bytes(&self, tokens: usize) -> u64 {
         let (per_token, weights) = match *self {
             Self::Embed { width, positioned } => (width * if positioned { 10 } else { 6 }, 0),
+            Self::Receipt => (0, 0),
             Self::Norm { width, in_place, .. } => (width * if in_place { 10 } else { 6 }, 0),
             Self::Attention { heads, head_size, .. } => (8 * heads * head_size, 0),
             Self::Gemm { depth, columns, store, .. } => {
@@ -146,7 +151,7 @@ mod tests {
         for (fragment, subgroup, limit) in
             [(16, 32, 48 << 10), (16, 64, 64 << 10), (16, 32, 32 << 10), (8, 32, 32 << 10)]
         {
-            let units = Some(MatrixUnits { fragment, subgroup });
+            let units = &[MatrixUnits { fragment, subgroup }];
             let attentions = AttentionTiling::candidates(units, limit).into_iter().cycle();
             for (gemm, attention) in GemmTiling::candidates(units, limit).into_iter().zip(attentions) {
                 for dispatch in &plan.dispatches {

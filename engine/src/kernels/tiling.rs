@@ -32,7 +32,7 @@ pub struct AttentionTiling {
 pub struct MatrixUnits {
     /// The side of one matrix.
     pub fragment: usize,
-    /// The most threads that a subgroup can have.
+    /// The threads that a subgroup is taken to have. Fewer cost time; more fail the self-test.
     pub subgroup: usize,
 }
 
@@ -45,23 +45,26 @@ impl Tiling {
 }
 
 impl GemmTiling {
-    pub fn candidates(units: Option<MatrixUnits>, workgroup_bytes: usize) -> Vec<Self> {
+    pub fn candidates(units: &[MatrixUnits], workgroup_bytes: usize) -> Vec<Self> {
         let portable = [(64, 8), (64, 4), (128, 8)].map(|(tile, thread_rows)| Self { tile, thread_rows, units: None });
         // Over 16 fragments of sums would not stay in a subgroup's registers.
         let fits = |tile: usize, fragment: usize| {
             tile <= 8 * fragment && 80 * tile + 64 * (tile + 8) + 8 * fragment * tile <= workgroup_bytes
         };
-        let cooperative = [64, 128].into_iter().filter(|&tile| units.is_some_and(|units| fits(tile, units.fragment)));
-        portable.into_iter().chain(cooperative.map(|tile| Self { tile, thread_rows: 0, units })).collect()
+        let cooperative = units.iter().flat_map(|&units| {
+            let tiles = [64, 128].into_iter().filter(move |&tile| fits(tile, units.fragment));
+            tiles.map(move |tile| Self { tile, thread_rows: 0, units: Some(units) })
+        });
+        portable.into_iter().chain(cooperative).collect()
     }
 }
 
 impl AttentionTiling {
-    pub fn candidates(units: Option<MatrixUnits>, workgroup_bytes: usize) -> Vec<Self> {
+    pub fn candidates(units: &[MatrixUnits], workgroup_bytes: usize) -> Vec<Self> {
         let mut candidates = vec![Tiling::PORTABLE.attention];
         if workgroup_bytes >= 32 << 10 {
             candidates.push(Self { queries: 64, units: None });
-            candidates.extend(units.is_some().then_some(Self { queries: 64, units }));
+            candidates.extend(units.iter().map(|&units| Self { queries: 64, units: Some(units) }));
         }
         candidates
     }

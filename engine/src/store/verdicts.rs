@@ -62,8 +62,8 @@ impl Store {
         attempt.note(match &outcome {
             Ok(outcome) => Verdict::Passed(outcome),
             Err(Error::Wrong(why)) => Verdict::Failed(why.clone()),
-            // A lost device or a full memory may be fine next time.
-            Err(_) => Verdict::Unfinished(0),
+            // A lost device or a full memory may be fine next time, but must not reset the display at every start.
+            Err(_) => Verdict::Unfinished(unfinished_before + 1),
         });
         outcome
     }
@@ -111,9 +111,7 @@ fn recall<T: DeserializeOwned>(mut file: &File, insist: bool) -> Recalled<T> {
         Some(Verdict::Passed(outcome)) => Recalled::Outcome(Ok(outcome)),
         Some(Verdict::Failed(why)) if !insist => Recalled::Outcome(Err(Error::Wrong(why))),
         Some(Verdict::Unfinished(MAX_UNFINISHED..)) if !insist && age.is_none_or(|age| age < PAUSE) => {
-            Recalled::Outcome(Err(Error::Gpu(
-                "the GPU's driver crashed or hung twice; `--device gpu` tries it again".into(),
-            )))
+            Recalled::Outcome(Err(Error::Gpu("the GPU's driver failed twice; `--device gpu` tries it again".into())))
         }
         Some(Verdict::Unfinished(unfinished)) => Recalled::Open { unfinished },
         _ => Recalled::Open { unfinished: 0 },
@@ -159,19 +157,20 @@ mod tests {
         for _ in 0..2 {
             assert!(catch_unwind(|| store.verdict::<u8>("proof", false, || panic!("the driver crashes"))).is_err());
         }
-        assert!(store.verdict("proof", false, || Ok(1)).unwrap_err().to_string().contains("crashed or hung"));
+        assert!(store.verdict("proof", false, || Ok(1)).unwrap_err().to_string().contains("failed twice"));
         assert_eq!(store.verdict("proof", true, || Ok(2)).unwrap(), 2);
         assert_eq!(store.verdict("proof", false, || Ok(3)).unwrap(), 2);
     }
 
     #[test]
-    fn wrong_numbers_are_remembered_and_a_passing_fault_is_not() {
+    fn wrong_numbers_are_remembered_and_a_fault_only_if_it_repeats() {
         let folder = tempfile::tempdir().unwrap();
         let store = store(&folder);
-        for _ in 0..3 {
-            assert!(store.verdict::<u8>("busy", false, || Err(Error::Gpu("out of memory".into()))).is_err());
+        for subject in ["busy", "broken", "broken"] {
+            assert!(store.verdict::<u8>(subject, false, || Err(Error::Gpu("device lost".into()))).is_err());
         }
         assert_eq!(store.verdict("busy", false, || Ok(1)).unwrap(), 1);
+        assert!(store.verdict("broken", false, || Ok(1)).is_err());
         assert!(store.verdict::<u8>("wrong", false, || Err(Error::Wrong("off".into()))).is_err());
         assert_eq!(store.verdict("wrong", false, || Ok(1)).unwrap_err().to_string(), "off");
     }

@@ -78,8 +78,9 @@ impl Detector {
 
     /// Computes the few windows nearest to `playhead` that are still missing. A cancel loses only those.
     pub fn advance(&mut self, detection: &mut Detection, playhead: Millis, cancel: &AtomicBool) -> Result<(), Error> {
-        // A GPU wants many rows at once; on the CPU that would only delay the first answer.
-        let tokens = if self.model.on_gpu().is_some() { BATCH_TOKENS / 2 } else { BATCH_TOKENS / 4 };
+        // A GPU wants many rows at once; on the CPU that would only delay the answer, and the first is urgent.
+        let tokens =
+            if self.model.on_gpu().is_some() && detection.progress().0 > 0 { BATCH_TOKENS } else { BATCH_TOKENS / 4 };
         let windows = detection.next(playhead, (tokens / self.meta.max_len).max(1));
         let (first, last) = (self.meta.row(self.meta.cls_token_id), self.meta.row(self.meta.sep_token_id));
         let sequences = Vec::from_iter(windows.iter().map(|&at| [&[first], detection.tokens(at), &[last]].concat()));

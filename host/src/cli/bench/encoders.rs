@@ -103,13 +103,14 @@ fn measure(model: String, load_ms: f64, mut work: Vec<Work>, mut runner: Runner)
     for work in &mut work {
         work.ms = Some(timed(|| Ok(runner.run(&sequences(work))?))?.0);
     }
-    let gpu = runner.on_gpu();
+    let kernels = runner.on_gpu().map(|gpu| gpu.profile(&sequences(&work[0]))).transpose()?.unwrap_or_default();
+    let gpu = runner.on_gpu().map(|gpu| &*gpu);
     Ok(Timed {
         model,
         on_gpu: gpu.is_some(),
         load_ms: Some(load_ms),
         counts: gpu.map(|gpu| counts(gpu.plan(), &work[0])),
-        kernels: gpu.map(|gpu| gpu.profile(&sequences(&work[0]))).transpose()?.unwrap_or_default(),
+        kernels,
         gpu_memory_mb: gpu.map(|gpu| gpu.bytes() as f64 / 1e6),
         longest_submission_ms: gpu.map(|gpu| gpu.pace().longest.as_secs_f64() * 1e3),
         work,
@@ -124,9 +125,9 @@ impl Runner {
         }
     }
 
-    fn on_gpu(&self) -> Option<&GpuModel> {
+    fn on_gpu(&mut self) -> Option<&mut GpuModel> {
         match self {
-            Self::Loaded(model) => model.on_gpu(),
+            Self::Loaded(model) => model.on_gpu_mut(),
             Self::Seeded(model) => Some(model),
         }
     }
