@@ -42,7 +42,7 @@ fn write(out: &mut String, analysis: &Analysis) -> fmt::Result {
     match saved(&analysis.segments) {
         _ if analysis.segments.is_empty() => writeln!(out, "No sponsor reads found."),
         0.0 => writeln!(out, "Nothing is skipped."),
-        saved => writeln!(out, "Time saved: {} of {end}.", clock(saved)),
+        saved => writeln!(out, "Time saved: {} of {end}.", clock(saved.round())),
     }
 }
 
@@ -54,7 +54,7 @@ pub fn line(analysis: &Analysis, name: &str) -> String {
         Some(ReasonCode::AlreadyCut) => "already cut".into(),
         None if analysis.model.is_none() => "not searched".into(),
         None if saved(&analysis.segments) == 0.0 => "nothing to skip".into(),
-        None => format!("{} skipped", clock(saved(&analysis.segments))),
+        None => format!("{} skipped", clock(saved(&analysis.segments).round())),
     };
     format!("{outcome:>15}  {name}\n")
 }
