@@ -30,15 +30,17 @@ export function cueAt(runs, time) {
   return { until: next, isInRun: index + 1 < run.length };
 }
 
+// A read ends 0.4 s after its last word starts, so the first word of content can start within it.
+const TAIL_SECONDS = 0.399;
+
 /**
  * A cue's lines without the words that are said in a jump, unless the playhead is in that jump.
  * @param {Caption} cue @param {Span[]} jumps @param {number} time
  */
 export function linesHeard({ lines, word_starts: words }, jumps, time) {
-  /** @param {Span} span @param {number} moment */
-  const holds = ({ start, end }, moment) => start <= moment && moment < end;
+  const made = jumps.filter(({ start, end }) => time < start || end <= time);
   /** @param {number} said */
-  const isJumped = (said) => jumps.some((jump) => holds(jump, said) && !holds(jump, time));
+  const isJumped = (said) => made.some(({ start, end }) => start <= said && said < end - TAIL_SECONDS);
   if (!words.some(([, said]) => isJumped(said))) return lines;
 
   const characters = [...lines.join("\n")];
