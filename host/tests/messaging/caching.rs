@@ -86,9 +86,13 @@ fn a_lookup_keeps_a_video_from_eviction() {
 fn a_new_sensitivity_needs_no_model() {
     let home = tempdir().unwrap();
     let mut host = Host::start(&home);
-    host.ask(analyze("v", EXAMPLE)).done();
+    // Without its pauses, the read's edges are open to doubt.
+    let words = Vec::from_iter(skipline_captions::read_str(EXAMPLE).unwrap().words.into_iter().map(|word| word.text));
+    let event = json!({"tStartMs": 0, "dDurationMs": 300 * words.len(), "segs": [{"utf8": words.join(" ")}]});
+    let track = json!({"events": [event]}).to_string();
+    host.ask(analyze("v", &track)).done();
     let mut seconds_found = |sensitivity: f64| {
-        let replies = host.ask(with(analyze("v", EXAMPLE), json!({"sensitivity": sensitivity})));
+        let replies = host.ask(with(analyze("v", &track), json!({"sensitivity": sensitivity})));
         assert_eq!(replies.done()["cached"], true);
         assert_eq!(host.ask(with(lookup("v"), json!({"sensitivity": sensitivity}))).segments(), replies.segments());
         spans(replies.segments()).iter().map(|(start, end)| end - start).sum::<f64>()
