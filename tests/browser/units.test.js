@@ -75,7 +75,7 @@ describe("cues", () => {
     };
     assert.deepEqual(linesHeard(cue, [{ start: 2, end: 4 }], 0), ["🍞 one", "four"]);
     assert.deepEqual(linesHeard(cue, [{ start: 0, end: 2.4 }], 3), ["three four"]);
-    assert.deepEqual(linesHeard(cue, [{ start: 0, end: 3.2 }], 3), ["three four"]);
+    assert.deepEqual(linesHeard(cue, [{ start: 0, end: 3.2 }], 3.2), ["three four"]);
     assert.deepEqual(linesHeard(cue, [{ start: 2, end: 4 }], 2.5), cue.lines);
   });
 });
