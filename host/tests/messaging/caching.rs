@@ -86,10 +86,11 @@ fn a_lookup_keeps_a_video_from_eviction() {
 fn a_new_sensitivity_needs_no_model() {
     let home = tempdir().unwrap();
     let mut host = Host::start(&home);
-    // Without its pauses, the read's edges are open to doubt.
-    let words = Vec::from_iter(skipline_captions::read_str(EXAMPLE).unwrap().words.into_iter().map(|word| word.text));
-    let event = json!({"tStartMs": 0, "dDurationMs": 300 * words.len(), "segs": [{"utf8": words.join(" ")}]});
-    let track = json!({"events": [event]}).to_string();
+    // With most of its lead-in gone, the read's start is open to doubt.
+    let mut track: serde_json::Value = serde_json::from_str(EXAMPLE).unwrap();
+    let events = track["events"].as_array_mut().unwrap();
+    events.retain(|event| !(61_000..68_000).contains(&event["tStartMs"].as_u64().unwrap()));
+    let track = track.to_string();
     host.ask(analyze("v", &track)).done();
     let mut seconds_found = |sensitivity: f64| {
         let replies = host.ask(with(analyze("v", &track), json!({"sensitivity": sensitivity})));

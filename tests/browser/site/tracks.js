@@ -12,6 +12,9 @@ export function automatic(language = "en", text = SOURDOUGH) {
   return { languageCode: language, kind: "asr", vssId: `a.${language}`, text };
 }
 
+/** With most of its lead-in gone, the read's start is open to doubt. */
+export const DOUBTFUL = json3(sourdoughEvents().filter(({ tStartMs }) => tStartMs < 61_000 || tStartMs >= 68_000));
+
 /** The newer automatic captions: a sentence in one piece, with a dummy duration. */
 export function sentences() {
   const events = sourdoughEvents().map(({ tStartMs, segs }) => ({

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { GERMAN, SOURDOUGH, spoken } from "../site/tracks.js";
+import { DOUBTFUL, GERMAN, SOURDOUGH, automatic, spoken } from "../site/tracks.js";
 import { gate, until } from "../support/wait.js";
 
 export default (world) => {
@@ -100,13 +100,13 @@ export default (world) => {
   });
 
   it("applies a new sensitivity without fetching the track again", async () => {
-    const describe = async (sensitivity) => (await world.host.analyze(SOURDOUGH, { sensitivity })).segments;
+    const describe = async (sensitivity) => (await world.host.analyze(DOUBTFUL, { sensitivity })).segments;
     const [least, most] = [await describe(0), await describe(1)];
     assert.notDeepEqual(
       least.map(({ start, end }) => [start, end]),
       most.map(({ start, end }) => [start, end]),
     );
-    const video = await world.add();
+    const video = await world.add({ tracks: [automatic("en", DOUBTFUL)] });
     await world.watch(video);
     const popup = await world.popup();
     await popup.text(".status[data-code=found]");
