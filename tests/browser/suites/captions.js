@@ -160,9 +160,10 @@ export default (world) => {
     const cue = (await world.host.analyze(SOURDOUGH)).captions.find(
       ({ start, word_starts }) => start > 30 && word_starts.length > 5,
     );
-    const [place, said] = cue.word_starts[3];
-    const tab = await world.watchWith([[10, said]], ON);
-    await tab.seek(said + 0.01);
+    // As the host has it, the read ends 0.4 s after its last word starts.
+    const [[, last], [place]] = cue.word_starts.slice(2);
+    const tab = await world.watchWith([[10, last + 0.4]], ON);
+    await tab.seek(last + 0.41);
     await tab.untilLines(cue.lines.join("\n").slice(place).split("\n"));
   });
 };
