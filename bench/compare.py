@@ -115,7 +115,8 @@ def row(name: str, ours: float, theirs: float) -> None:
 def compare_detector(args: argparse.Namespace, folder: Path) -> None:
     report = bench(args, f"--model={folder}", "--line-model=builtin")
     session = open_session(folder / DETECTOR, args.provider)
-    encode(session, 3)
+    # ONNX Runtime plans its memory on the first run and allocates it on the second.
+    encode_all(session, None, [3, 3])
     for work in report["encoders"][0]["work"]:
         row(work["name"], work["ms"], median_ms(partial(encode_all, session, None, work["lengths"])))
     del session
