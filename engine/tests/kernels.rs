@@ -16,12 +16,17 @@ fn open(baseline: bool) -> Arc<Gpu> {
     Arc::new(gpu.expect("no adapter: install mesa-vulkan-drivers and libvulkan1"))
 }
 
-/// The portable tiling under WebGPU's default limits with all checks on, then every candidate as users run it.
+/// The portable tiling under WebGPU's default limits with all checks on, then every candidate as users run it, and
+/// the last of them as Metal does.
 static TARGETS: LazyLock<Vec<(Arc<Gpu>, Tiling)>> = LazyLock::new(|| {
     let gpu = open(false);
-    let tilings = gpu.gemm_tilings().into_iter().zip(gpu.attention_tilings().into_iter().cycle());
-    let tuned = tilings.map(|(gemm, attention)| (Arc::clone(&gpu), Tiling { gemm, attention }));
-    [(open(true), Tiling::PORTABLE)].into_iter().chain(tuned).collect()
+    let (gemms, attentions) = (gpu.gemm_tilings(), gpu.attention_tilings());
+    let mut on_metal = Tiling { gemm: *gemms.last().unwrap(), attention: *attentions.last().unwrap() };
+    on_metal.gemm.units.iter_mut().chain(&mut on_metal.attention.units).for_each(|units| units.scalar_tiles = true);
+    let tilings = gemms.into_iter().zip(attentions.into_iter().cycle());
+    let tilings =
+        tilings.map(|(gemm, attention)| Tiling { gemm, attention }).chain(on_metal.gemm.units.and(Some(on_metal)));
+    [(open(true), Tiling::PORTABLE)].into_iter().chain(tilings.map(|tiling| (Arc::clone(&gpu), tiling))).collect()
 });
 
 fn encoder(width: usize, steps: impl FnOnce(&mut Seeded) -> Vec<Step>) -> Encoder {
@@ -105,6 +110,20 @@ fn attention_global_and_banded_with_and_without_rope() {
             lengths,
             &TARGETS,
         );
+    }
+}
+
+#[test]
+fn attention_whose_scores_outgrow_a_half_along_the_keys() {
+    let attention = Attention { scale: 1.0, ..heads(64, None, Some(2048)) };
+    let encoder = encoder(64, |seeded| vec![seeded.attention(64, None, attention)]);
+    let ids = Seeded::new(1).ids(200, VOCABULARY);
+    let (expected, program) = (twin::forward(&encoder, &[&ids]), Program::compile(&encoder).unwrap());
+    for (gpu, tiling) in TARGETS.iter() {
+        let found = GpuModel::new(Arc::clone(gpu), &program, *tiling).unwrap().run(&[&ids], &AtomicBool::new(false));
+        // Scores this large magnify the rounding of queries and keys.
+        let off = Disagreement::between(&found.unwrap(), &expected);
+        assert!(off.overall < 0.003 && off.worst_token < 0.01, "{tiling:?}: {off:?}");
     }
 }
 

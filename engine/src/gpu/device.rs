@@ -158,8 +158,8 @@ fn matrix_units(adapter: &wgpu::Adapter) -> Vec<MatrixUnits> {
     let Some(fragment) = fragment.filter(|_| adapter.features().contains(COOPERATIVE)) else { return Vec::new() };
     // wgpu gives one range for all of Metal, but Apple's GPUs, the ones with matrices, always run 32 wide.
     let info = adapter.get_info();
-    let sizes =
-        if info.backend == wgpu::Backend::Metal { 32..=32 } else { info.subgroup_min_size..=info.subgroup_max_size };
+    let is_metal = info.backend == wgpu::Backend::Metal;
+    let sizes = if is_metal { 32..=32 } else { info.subgroup_min_size..=info.subgroup_max_size };
     let possible = [8, 16, 32, 64].into_iter().filter(|size| sizes.contains(size));
-    possible.map(|size| MatrixUnits { fragment, subgroup: size as usize }).collect()
+    possible.map(|size| MatrixUnits { fragment, subgroup: size as usize, scalar_tiles: is_metal }).collect()
 }

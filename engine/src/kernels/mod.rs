@@ -46,10 +46,10 @@ macro_rules! templates {
     ($($name:literal),*) => { [$(($name, include_str!($name))),*] };
 }
 
-pub const TEMPLATES: [(&str, &str); 11] = templates![
+pub const TEMPLATES: [(&str, &str); 12] = templates![
     "attention.wgsl",
     "attention_cooperative.wgsl",
-    "attention_portable.wgsl",
+    "band.wgsl",
     "common.wgsl",
     "embed.wgsl",
     "epilogue.wgsl",
@@ -57,7 +57,8 @@ pub const TEMPLATES: [(&str, &str); 11] = templates![
     "gemm.wgsl",
     "gemm_cooperative.wgsl",
     "norm.wgsl",
-    "receipt.wgsl"
+    "receipt.wgsl",
+    "tiles.wgsl"
 ];
 
 static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| {
@@ -81,7 +82,10 @@ impl Kernel {
                 if tiling.gemm.units.is_some() { "gemm_cooperative.wgsl" } else { "gemm.wgsl" },
                 context! { padded_columns => columns.next_multiple_of(PADDING), ..Value::from(Serde(tiling.gemm)) },
             ),
-            Self::Attention { .. } => ("attention.wgsl", Value::from(Serde(tiling.attention))),
+            Self::Attention { .. } => (
+                if tiling.attention.units.is_some() { "attention_cooperative.wgsl" } else { "attention.wgsl" },
+                Value::from(Serde(tiling.attention)),
+            ),
         };
         let parameters = context! { ..Value::from(Serde(self)), ..tiles };
         let source = ENVIRONMENT.get_template(template).and_then(|template| template.render(parameters));
@@ -144,14 +148,14 @@ mod tests {
     use crate::Program;
     use crate::seeded::Seeded;
 
-    /// No software adapter has NVIDIA's or AMD's matrices, so their kernels can only be validated.
+    /// No software adapter has NVIDIA's or AMD's matrices, so without a GPU their kernels can only be validated.
     #[test]
     fn every_vendors_tilings_give_valid_wgsl_that_fits_its_workgroup_memory() {
         let plan = Program::compile(&Seeded::new(0).modern_bert(128, 192, 2)).unwrap().plan;
         for (fragment, subgroup, limit) in
             [(16, 32, 48 << 10), (16, 64, 64 << 10), (16, 32, 32 << 10), (8, 32, 32 << 10)]
         {
-            let units = &[MatrixUnits { fragment, subgroup }];
+            let units = &[MatrixUnits { fragment, subgroup, scalar_tiles: fragment == 8 }];
             let attentions = AttentionTiling::candidates(units, limit).into_iter().cycle();
             for (gemm, attention) in GemmTiling::candidates(units, limit).into_iter().zip(attentions) {
                 for dispatch in &plan.dispatches {
@@ -160,7 +164,9 @@ mod tests {
                     Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
                     let shared = module.global_variables.iter().map(|(_, variable)| variable);
                     let shared = shared.filter(|variable| variable.space == wgpu::naga::AddressSpace::WorkGroup);
-                    let bytes: u32 = shared.map(|variable| module.types[variable.ty].inner.size(module.to_ctx())).sum();
+                    let sizes = Vec::from_iter(shared.map(|of| module.types[of.ty].inner.size(module.to_ctx())));
+                    assert!(sizes.iter().all(|size| size % 16 == 0), "{sizes:?} would misalign a fragment");
+                    let bytes: u32 = sizes.iter().sum();
                     assert!(bytes as usize <= limit, "{gemm:?} {attention:?}: {bytes} bytes");
                 }
             }

@@ -16,6 +16,9 @@ pub struct GemmTiling {
     pub tile: usize,
     /// Without matrix units, the rows of eight outputs that a thread keeps.
     pub thread_rows: usize,
+    /// With matrix units, the subgroups that share a tile, and the depth that they stage at a time.
+    pub subgroups: usize,
+    pub step: usize,
     #[serde(flatten)]
     pub units: Option<MatrixUnits>,
 }
@@ -34,26 +37,37 @@ pub struct MatrixUnits {
     pub fragment: usize,
     /// The threads that a subgroup is taken to have. Fewer cost time; more fail the self-test.
     pub subgroup: usize,
+    /// Whether fragments can only be loaded from arrays of scalars.
+    pub scalar_tiles: bool,
 }
 
 impl Tiling {
     /// Needs no optional feature, and fits WebGPU's default limits.
     pub const PORTABLE: Self = Self {
-        gemm: GemmTiling { tile: 64, thread_rows: 8, units: None },
+        gemm: GemmTiling { tile: 64, thread_rows: 8, subgroups: 0, step: 0, units: None },
         attention: AttentionTiling { queries: 32, units: None },
     };
 }
 
 impl GemmTiling {
     pub fn candidates(units: &[MatrixUnits], workgroup_bytes: usize) -> Vec<Self> {
-        let portable = [(64, 8), (64, 4), (128, 8)].map(|(tile, thread_rows)| Self { tile, thread_rows, units: None });
-        // Over 16 fragments of sums would not stay in a subgroup's registers.
-        let fits = |tile: usize, fragment: usize| {
-            tile <= 8 * fragment && 80 * tile + 64 * (tile + 8) + 8 * fragment * tile <= workgroup_bytes
-        };
+        let portable =
+            [(64, 8), (64, 4), (128, 8)].map(|(tile, thread_rows)| Self { tile, thread_rows, ..Tiling::PORTABLE.gemm });
         let cooperative = units.iter().flat_map(|&units| {
-            let tiles = [64, 128].into_iter().filter(move |&tile| fits(tile, units.fragment));
-            tiles.map(move |tile| Self { tile, thread_rows: 0, units: Some(units) })
+            let shapes = [(128, 8, 64), (128, 4, 32), (64, 2, 32), (64, 4, 32)].into_iter();
+            let fitting = shapes.filter(move |&(tile, subgroups, step)| {
+                let staged = 2 * tile * (step + 8) + 2 * step * (tile + 8);
+                let sums = 4 * subgroups * units.fragment * (units.fragment + 2);
+                // Over 16 fragments of sums would not stay in a subgroup's registers.
+                staged + sums <= workgroup_bytes && (tile / units.fragment).pow(2) <= 16 * subgroups
+            });
+            fitting.map(move |(tile, subgroups, step)| Self {
+                tile,
+                thread_rows: 0,
+                subgroups,
+                step,
+                units: Some(units),
+            })
         });
         portable.into_iter().chain(cooperative).collect()
     }

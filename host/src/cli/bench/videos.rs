@@ -52,6 +52,10 @@ pub fn from_process_start(args: &Args) -> anyhow::Result<Vec<Video>> {
     let video = |minutes| {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(track(minutes)?.as_bytes())?;
+        // `install` and `models pull` spare a viewer the first load, which chooses tiles and proves the model.
+        if minutes == args.minutes.iter().copied().min().unwrap_or(0) {
+            analyze(&file)?;
+        }
         let (ms, output) = timed(|| analyze(&file))?;
         let model = serde_json::from_slice::<Value>(&output)?["model"].as_str().unwrap_or_default().to_owned();
         Ok(Video { minutes, model, ms, peak_memory_mb: children_peak_mb() })
