@@ -1,7 +1,7 @@
 //! Whole videos, and the stages around the encoder. The speech is the example transcript, repeated.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::io::{self, Seek, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use anyhow::ensure;
 use serde::Serialize;
@@ -42,25 +42,33 @@ pub fn from_process_start(args: &Args) -> anyhow::Result<Vec<Video>> {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["analyze", "--no-cache", "--format=json", "--line-model=builtin"]);
         command.arg(format!("--model={model}")).arg(format!("--device={}", args.device.name())).arg(file.path());
-        let output = command.stderr(Stdio::piped()).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
-        Ok(output.stdout)
+        run(command)
     };
-    let mut lengths = args.minutes.clone();
-    // The system reports the peak of all children so far, so the short videos go first.
-    lengths.sort();
-    let video = |minutes| {
+    let file_of = |minutes| -> anyhow::Result<_> {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(track(minutes)?.as_bytes())?;
-        // `install` and `models pull` spare a viewer the first load, which chooses tiles and proves the model.
-        if minutes == args.minutes.iter().copied().min().unwrap_or(0) {
-            analyze(&file)?;
-        }
-        let (ms, output) = timed(|| analyze(&file))?;
-        let model = serde_json::from_slice::<Value>(&output)?["model"].as_str().unwrap_or_default().to_owned();
-        Ok(Video { minutes, model, ms, peak_memory_mb: children_peak_mb() })
+        Ok(file)
     };
-    lengths.into_iter().map(video).collect()
+    // `install` and `models pull` spare a viewer the first load, which chooses tiles and proves the model.
+    analyze(&file_of(1)?)?;
+    let video = |&minutes| {
+        let file = file_of(minutes)?;
+        let (ms, (output, peak_memory_mb)) = timed(|| analyze(&file))?;
+        let model = serde_json::from_str::<Value>(&output)?["model"].as_str().unwrap_or_default().to_owned();
+        Ok(Video { minutes, model, ms, peak_memory_mb })
+    };
+    args.minutes.iter().map(video).collect()
+}
+
+/// What a command prints, and its peak memory in megabytes.
+fn run(mut command: Command) -> anyhow::Result<(String, Option<f64>)> {
+    let mut errors = tempfile::tempfile()?;
+    let mut child = command.stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn()?;
+    let output = io::read_to_string(child.stdout.take().expect("it is piped"))?;
+    let (status, peak_memory_mb) = wait(child)?;
+    errors.rewind()?;
+    ensure!(status.success(), "{}", io::read_to_string(errors)?.trim());
+    Ok((output, peak_memory_mb))
 }
 
 pub fn stages(detector: &Detector) -> anyhow::Result<Stages> {
@@ -100,17 +108,21 @@ fn track(minutes: u32) -> anyhow::Result<String> {
 }
 
 #[cfg(unix)]
-fn children_peak_mb() -> Option<f64> {
-    // SAFETY: `rusage` is plain integers, and `getrusage` only fills it.
-    let (status, usage) = unsafe {
-        let mut usage = std::mem::zeroed();
-        (libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage), usage)
+fn wait(child: Child) -> io::Result<(ExitStatus, Option<f64>)> {
+    let mut status = 0;
+    // SAFETY: `rusage` is plain integers, and `wait4` only fills it and `status`.
+    let (waited, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage), usage)
     };
+    if waited < 0 {
+        return Err(io::Error::last_os_error());
+    }
     let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    (status == 0).then_some(usage.ru_maxrss as f64 * unit / 1e6)
+    Ok((std::os::unix::process::ExitStatusExt::from_raw(status), Some(usage.ru_maxrss as f64 * unit / 1e6)))
 }
 
 #[cfg(not(unix))]
-fn children_peak_mb() -> Option<f64> {
-    None
+fn wait(mut child: Child) -> io::Result<(ExitStatus, Option<f64>)> {
+    Ok((child.wait()?, None))
 }
