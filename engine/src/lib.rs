@@ -20,4 +20,4 @@ pub use error::Error;
 pub use gpu::{BATCH_TOKENS, Gpu, GpuModel, GpuOptions, KernelTime, Pace};
 pub use kernels::Tiling;
 pub use program::{Plan, Program};
-pub use store::withdraw_attempts;
+pub use store::{create_private_folder, withdraw_attempts};

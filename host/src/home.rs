@@ -1,7 +1,7 @@
 //! Where Skipline keeps its files.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io, path};
+use std::{env, io, path};
 
 use directories::ProjectDirs;
 
@@ -28,10 +28,7 @@ impl Home {
 
     /// Makes the folder, for its owner alone: the cache in it is a watch history.
     pub fn create(&self) -> io::Result<()> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.0)
+        skipline_engine::create_private_folder(&self.0)
     }
 
     pub fn path(&self) -> &Path {

@@ -39,7 +39,7 @@ impl Store {
     /// Whole or not at all.
     fn replace(&self, path: &Path, parts: &[&[u8]]) {
         let write = || {
-            self.create_folder()?;
+            create_private_folder(&self.folder)?;
             let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
             parts.iter().try_for_each(|part| file.write_all(part))?;
             file.as_file().sync_all()?;
@@ -49,14 +49,14 @@ impl Store {
             log::warn!("{} was not written: {error}", path.display());
         }
     }
+}
 
-    /// For its owner alone, since it may be what creates the folder of the viewer's history.
-    fn create_folder(&self) -> io::Result<()> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.folder)
-    }
+/// For its owner alone: Skipline's folder holds a watch history, and the engine may be the first to create it.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
 }
 
 fn versioned(subject: &str) -> String {

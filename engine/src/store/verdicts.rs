@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, versioned};
+use super::{Store, create_private_folder, versioned};
 use crate::Error;
 
 /// One attempt may have been ended by the user. Two in a row point at the driver.
@@ -84,7 +84,7 @@ impl Store {
 
     fn open_verdict(&self, subject: &str) -> io::Result<File> {
         if self.writable {
-            self.create_folder()?;
+            create_private_folder(&self.folder)?;
         }
         File::options().read(true).write(self.writable).create(self.writable).open(self.verdict_path(subject))
     }
