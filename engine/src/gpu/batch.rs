@@ -7,7 +7,7 @@ use crate::kernels::{Kernel, Tiling};
 /// Enough rows to fill a large GPU, in about 50 MB of activations.
 pub const BATCH_TOKENS: usize = 4096;
 
-/// Queries of one sequence that a workgroup attends with. Mirrors `Tile` in attention.wgsl.
+/// Queries of one sequence that a workgroup attends with. Mirrors `Tile` in band.wgsl.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Tile {

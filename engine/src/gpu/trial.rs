@@ -42,7 +42,7 @@ pub fn fastest_tiling(
                 gpu = sound;
                 trial.time(&gpu, tiling)
             });
-            log::info!("{tiling}: {time:?}");
+            log::info!("{tiling:?}: {time:?}");
             time.map(|time| (time, tiling))
         });
         let best = times.min_by_key(|timed| timed.as_ref().map_or(Duration::MAX, |(time, _)| *time));
