@@ -29,6 +29,7 @@ OWN_GOODS = re.compile(
     r"patreon|patrons|\bmerch|shirts?\b|hoodies?\b|\bsubscrib|(?<!app )(?<!play )\bstore\b"
     r"|\b(my|our) (shop|book|course)|\bwe (have|made) an? (official|podcast|show)|\bmy u2|\bour brand.new"
 )
+TAG = re.compile(r"<(?P<closing>/?)(?P<category>sponsor|selfpromo)>")
 HERE = Path(__file__).parent
 
 
@@ -113,16 +114,36 @@ def extra_labels() -> dict[str, list[dict]]:
     return extras
 
 
-def written_reads() -> list[Video]:
-    """Model-written reads for invented brands, of kinds that the old transcripts lack."""
-    videos = []
-    for number, line in enumerate((HERE / "written_reads.txt").read_text("utf-8").splitlines()):
-        category, *words = line.split()
-        # A brisk pace, with a breath after every other sentence or so.
-        starts = np.cumsum([0, *(0.8 if word[-1] in ".?!" and len(word) % 2 else 0.3 for word in words[:-1])])
-        videos.append(Video(f"written-{number}", words, starts, np.zeros(len(words), int), np.ones(len(words)), []))
-        add_read(videos[-1], range(len(words)), CATEGORIES[category])
-    return videos
+def written_passages() -> list[Video]:
+    """Model-written, with invented brands: kinds of read, plug and harmless sales talk that the transcripts lack."""
+    lines = [line for file in sorted(HERE.glob("written/*.txt")) for line in file.read_text("utf-8").splitlines()]
+    return [parse_passage(number, line.split()) for number, line in enumerate(lines)]
+
+
+def parse_passage(number: int, tagged: list[str]) -> Video:
+    words: list[str] = []
+    reads = []
+    for word in tagged:
+        if not (tag := TAG.fullmatch(word)):
+            words.append(word)
+        elif not tag["closing"]:
+            opened = len(words)
+        else:
+            reads.append((range(opened, len(words)), CATEGORIES[tag["category"]]))
+    # Speakers often breathe after a sentence, sometimes after a comma, and seldom elsewhere.
+    breath_odds = np.array([0.6 if word[-1] in ".?!" else 0.2 if word[-1] == "," else 0.04 for word in words[:-1]])
+    random = np.random.default_rng(number)
+    intervals = np.where(
+        random.random(len(breath_odds)) < breath_odds, 0.65 + random.exponential(0.4, len(words) - 1), 0.3
+    )
+    # Bare, as the transcripts are, or a capital would make a word look as rare as a brand.
+    bare = [word.lower().strip('.,?!:;"') for word in words]
+    video = Video(
+        f"written-{number}", bare, np.cumsum([0, *intervals]), np.zeros(len(words), int), np.ones(len(words)), []
+    )
+    for read, category in reads:
+        add_read(video, read, category)
+    return video
 
 
 def channel_groups(videos: list[Video]) -> list[list[Video]]:

@@ -1,13 +1,13 @@
-"""Write a checkpoint's averaged weights as a model folder in the published layout."""
+"""Write a checkpoint as a model folder in the published layout."""
 
 import argparse
 import io
 import json
 from pathlib import Path
 
-import network
 import numpy as np
 import onnx
+import student
 import torch
 from corpus import LABELS
 from onnx import helper, numpy_helper
@@ -16,12 +16,12 @@ from vocabulary import PAUSES, wordpiece
 INPUTS = ["input_ids", "attention_mask"]
 # How the host runs the model and reads its output; docs/models.md describes each key.
 SETTINGS = {
-    "max_len": network.POSITIONS,
+    "max_len": student.WINDOW,
     "stride_frac": 0.5,
-    "threshold": 0.95,
-    "threshold_hi": 0.95,
-    "threshold_lo": 0.4,
-    "confident_score": 0.93,
+    "threshold": 0.985,
+    "threshold_hi": 0.985,
+    "threshold_lo": 0.3,
+    "confident_score": 0.92,
     "centre_weighted": True,
     "edge_cost": 4,
 }
@@ -52,13 +52,17 @@ def trace(model: torch.nn.Module) -> onnx.ModelProto:
     return onnx.load_from_string(file.getvalue())
 
 
-def store_weights_as_f16(graph: onnx.GraphProto) -> None:
-    """Each weight is cast back to f32, so only the file is half precision."""
-    for weight in graph.initializer:
-        if weight.data_type == onnx.TensorProto.FLOAT:
-            name, stored = weight.name, f"{weight.name}.f16"
-            weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), stored))
-            graph.node.insert(0, helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT))
+def store_weights_as_bytes(graph: onnx.GraphProto) -> None:
+    """A matrix is stored as bytes and a scale for each line across its shorter side. It is computed with in f32."""
+    for weight in list(graph.initializer):
+        name, values = weight.name, numpy_helper.to_array(weight)
+        if values.ndim != 2 or min(values.shape) <= len(LABELS):
+            continue
+        scales = np.abs(values).max(int(np.argmin(values.shape)), keepdims=True) / 127
+        weight.CopyFrom(numpy_helper.from_array(np.round(values / scales).astype(np.int8), f"{name}.bytes"))
+        graph.initializer.append(numpy_helper.from_array(scales, f"{name}.scales"))
+        graph.node.insert(0, helper.make_node("Mul", [f"{name}.steps", f"{name}.scales"], [name]))
+        graph.node.insert(0, helper.make_node("Cast", [f"{name}.bytes"], [f"{name}.steps"], to=onnx.TensorProto.FLOAT))
 
 
 def main() -> None:
@@ -67,16 +71,16 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     args = parser.parse_args()
 
-    saved = torch.load(args.checkpoint)
-    model = network.build(saved["pieces"])
-    model.load_state_dict({name: saved["average"][f"module.{name}"] for name in model.state_dict()})
+    saved = torch.load(args.checkpoint, map_location="cpu")
+    model = student.build(saved["pieces"])
+    model.load_state_dict(saved["weights"])
     exported = trace(model)
-    store_weights_as_f16(exported.graph)
+    store_weights_as_bytes(exported.graph)
     onnx.checker.check_model(exported)
 
     rows = {piece: row for row, piece in enumerate(saved["pieces"])}
     meta = {
-        "tokenizer": network.PRETRAINED,
+        "tokenizer": student.PRETRAINED,
         "labels": LABELS,
         "params": sum(parameter.numel() for parameter in model.parameters()),
         "cls_token_id": rows["[CLS]"],
@@ -89,7 +93,7 @@ def main() -> None:
     (args.folder / "tokenizer").mkdir(parents=True, exist_ok=True)
     onnx.save(exported, args.folder / "detector_fp16.onnx")
     (args.folder / "detector_meta.json").write_text(json.dumps(meta, separators=(",", ":")) + "\n")
-    wordpiece(rows).save(str(args.folder / "tokenizer/tokenizer.json"), pretty=False)
+    wordpiece(saved["pieces"]).save(str(args.folder / "tokenizer/tokenizer.json"), pretty=False)
 
 
 if __name__ == "__main__":

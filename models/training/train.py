@@ -1,78 +1,60 @@
-"""Fine-tune the built-in detector on one CPU thread. Run it again to resume from CHECKPOINT."""
+"""Train the built-in detector, from the labels or from a large teacher. It writes OUT/STEP.pt eight times."""
 
 import argparse
-import time
+import math
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
-import network
+import student
+import teacher
 import torch
-from corpus import SPONSOR, load_training_videos
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
-from vocabulary import choose_pieces, wordpiece
+from batches import Batch, Batches
+from corpus import load_training_videos
+from fitting import fit
+from vocabulary import Speller, choose_pieces, wordpiece
 from windows import Windows
 
-BATCH = 6
-PEAK_RATE, WARM_UP_STEPS = 1.5e-4, 40
-FROZEN_LAYERS = 1
-# Self-promotion is rare in the labels. This weighs only the choice of category, so no more of it is found.
-SELFPROMO_WEIGHT = 2
-
-
-def learning_rate(step: int, steps: int) -> float:
-    return PEAK_RATE * min((step + 1) / WARM_UP_STEPS, 1, 0.1 + 1.5 * (1 - step / steps))
-
-
-def loss_of(model: torch.nn.Module, ids: torch.Tensor, labels: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
-    with torch.autocast("cpu", torch.bfloat16):
-        logits = model(input_ids=ids, attention_mask=ids != 0).logits.float()
-    losses = torch.nn.functional.cross_entropy(logits.transpose(1, 2), labels, reduction="none")
-    miscategorised = logits[..., 1:].logsumexp(-1) - logits[..., SPONSOR + 1 :].logsumexp(-1)
-    return ((losses + SELFPROMO_WEIGHT * miscategorised * (labels > SPONSOR)) * weights).mean()
+# Steps, windows a step, peak rate and dropout. On a CPU dropout costs a third of a step.
+FROM_LABELS = 7200, 12, 1.2e-4, 0.0
+FROM_TEACHER = 16000, 48, 4e-4, 0.1
+# Until then the held-out videos are unseen, so that settings can be chosen on the checkpoint of that step.
+FIRST_STAGE_SHARE = 0.75
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds train.jsonl.gz")
-    parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--steps", type=int, default=2500)
-    parser.add_argument("--minutes", type=float, default=float("inf"), help="save and stop after this long")
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--teacher", action="store_true", help="distil; this takes a GPU with 80 GB")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies every count of steps and windows")
     args = parser.parse_args()
-    deadline = time.monotonic() + 60 * args.minutes
-    torch.set_num_threads(1)
+    args.out.mkdir(parents=True, exist_ok=True)
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     torch.manual_seed(0)
 
-    videos = [video for video in load_training_videos(args.data) if not video.held_out]
-    saved = torch.load(args.checkpoint) if args.checkpoint.exists() else {}
-    pieces = saved.get("pieces") or choose_pieces(network.pretrained_vocabulary(), videos)
-    model = network.build(pieces).train()
-    model.bert.embeddings.requires_grad_(False)
-    model.bert.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
-    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(trained, weight_decay=0.05, fused=True)
-    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.96))
-    parts = {"model": model, "optimizer": optimizer, "average": average}
-    for name in parts.keys() & saved.keys():
-        parts[name].load_state_dict(saved[name])
+    videos = load_training_videos(args.data)
+    early, late = (Windows(some, student.WINDOW) for some in ([v for v in videos if not v.held_out], videos))
+    pieces = choose_pieces(student.pretrained_vocabulary(), early.videos + early.written)
+    spellers = {"student": Speller(wordpiece(pieces))} | ({"teacher": teacher.speller()} if args.teacher else {})
+    stages = [Batches(windows, spellers, device) for windows in (early, late)]
 
-    step, losses = saved.get("step", 0), []
-    tokenizer = wordpiece({piece: row for row, piece in enumerate(pieces)})
-    windows = Windows(videos, tokenizer, network.POSITIONS, seed=step)
-    while step < args.steps and time.monotonic() < deadline:
-        optimizer.param_groups[0]["lr"] = learning_rate(step, args.steps)
-        loss = loss_of(model, *windows.batch(BATCH))
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(trained, 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
-        step += 1
-        losses.append(loss.item())
-        if step % 5 == 0:
-            average.update_parameters(model)
-        if step % 50 == 0:
-            print(f"step {step}: loss {sum(losses) / len(losses):.4f}, {time.process_time():.0f} s of CPU", flush=True)
-            losses.clear()
-    state = {name: part.state_dict() for name, part in parts.items()}
-    torch.save({**state, "pieces": pieces, "step": step}, args.checkpoint)
+    steps, size, rate, dropout = FROM_TEACHER if args.teacher else FROM_LABELS
+    steps = round(steps * args.scale)
+    split = math.ceil(steps * FIRST_STAGE_SHARE)
+    batches: Iterator[Batch]
+    if args.teacher:
+        batches = teacher.Teacher(stages[0], args.scale).course(stages, [split, steps - split], size)
+    else:
+        batches = chain(stages[0].of(range(split * size), size), stages[1].of(range(split * size, steps * size), size))
+
+    def keep(step: int, average: torch.nn.Module) -> None:
+        torch.save(
+            {"pieces": pieces, "weights": average.get_submodule("encoder").state_dict()}, args.out / f"{step}.pt"
+        )
+
+    model = student.Student(pieces, teacher.FEATURES, dropout).to(device)
+    fit(model, map(model, batches), steps, rate, keep)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from corpus import CONTENT, Video, written_reads
-from tokenizers import Tokenizer
-from vocabulary import SPECIAL, encode_words, pause_ids
+from corpus import CONTENT, Video, written_passages
+from vocabulary import pauses_before
 
-CLS, SEP = SPECIAL.index("[CLS]"), SPECIAL.index("[SEP]")
 # Content that sounds like selling: reviews, outros, calls to subscribe.
 SALES_TALK = re.compile(r"links?|description|subscribe|price|buy|free|website|app|discount|available|support|\$\d+")
 # A word that content uses less often than this may be a brand's name.
@@ -29,12 +26,12 @@ class Word(NamedTuple):
 
 
 class Windows:
-    def __init__(self, videos: list[Video], tokenizer: Tokenizer, length: int, seed: int) -> None:
-        self.random = random.Random(seed)
+    def __init__(self, videos: list[Video], length: int) -> None:
+        self.random = random.Random()
         self.length = length
-        self.videos, self.written = videos, written_reads()
-        self.ids = encode_words(tokenizer, videos + self.written)
-        self.pauses = {video.id: pause_ids(video.starts) for video in videos + self.written}
+        self.videos, self.written = videos, written_passages()
+        self.written_reads = [(video, read) for video in self.written for read in video.reads]
+        self.pauses = {video.id: pauses_before(video.starts) for video in videos + self.written}
         self.decoys = [(video, decoy) for video in videos for decoy in video.decoys]
         self.reads = [(video, read) for video in videos for read in video.reads]
         # A few channels with a set formula hold many of the reads.
@@ -42,24 +39,24 @@ class Windows:
         self.video_odds = list(accumulate(len(video.words) ** 0.5 * video.group_size**-0.25 for video in videos))
         content = [(v, np.flatnonzero((v.labels == CONTENT) & (v.weights > 0)).tolist()) for v in videos]
         self.counts = Counter(video.words[at] for video, places in content for at in places)
-        self.names = [word for word in self.ids if self.counts[word] < NAME_COUNT and self.ids[word]]
-        selling = set(filter(SALES_TALK.fullmatch, self.ids))
+        known = sorted({word for video in videos + self.written for word in video.words})
+        self.names = [word for word in known if self.counts[word] < NAME_COUNT and word.isalpha()]
+        selling = set(filter(SALES_TALK.fullmatch, known))
         self.sales_talk = [(video, at) for video, places in content for at in places if video.words[at] in selling]
 
-    def batch(self, size: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """Token ids, labels and loss weights."""
+    def draw(self, seed: int) -> list[Word]:
+        self.random.seed(seed)
         shares = {
-            self.across_edge: 37,
-            self.moved_read: 14,
-            self.written_read: 4,
-            self.content: 24,
+            self.across_edge: 29,
+            self.moved_read: 10,
+            self.written_passage: 22,
+            self.written_read: 2,
+            self.content: 20,
             self.selling_content: 11,
-            self.decoy: 4,
-            self.moved_content: 6,
+            self.decoy: 2,
+            self.moved_content: 4,
         }
-        draws = self.random.choices(list(shares), list(shares.values()), k=size)
-        rows = torch.tensor([self.encode(self.garble(draw())) for draw in draws])
-        return rows[..., 0].long(), rows[..., 1].long(), rows[..., 2]
+        return self.garble(self.random.choices(list(shares), list(shares.values()))[0]())
 
     def words(self, video: Video, start: int, stop: int) -> list[Word]:
         span = slice(max(start, 0), stop)
@@ -90,10 +87,14 @@ class Windows:
         video, decoy = self.random.choice(self.decoys)
         return self.around(video, self.random.choice(decoy))
 
-    def written_read(self) -> list[Word]:
+    def written_passage(self) -> list[Word]:
         video = self.random.choice(self.written)
         opening, *rest = self.words(video, 0, len(video.words))
-        return self.splice([opening._replace(pause=self.random.choice(self.content()).pause), *rest])
+        return self.splice([opening._replace(pause=self.random.randrange(2)), *rest])
+
+    def written_read(self) -> list[Word]:
+        video, read = self.random.choice(self.written_reads)
+        return self.splice(self.words(video, read.start, read.stop))
 
     def moved_read(self) -> list[Word]:
         video, read = self.any_read()
@@ -124,13 +125,3 @@ class Windows:
             if chance() >= DROPPED_WORDS:
                 garbled.append(Word(renamed.get(heard, heard), pause * keep_pauses, label, weight))
         return garbled
-
-    def encode(self, words: list[Word]) -> list[tuple[int, int, float]]:
-        """Only a word's first token is scored, as only it is read."""
-        tokens = [(CLS, CONTENT, 0.0)]
-        for text, pause, label, weight in words:
-            if pause:
-                tokens.append((pause, CONTENT, 0.0))
-            tokens += [(token, label, 0.0 if k else weight) for k, token in enumerate(self.ids[text])]
-        tokens = [*tokens[: self.length - 1], (SEP, CONTENT, 0.0)]
-        return tokens + [(0, CONTENT, 0.0)] * (self.length - len(tokens))
