@@ -10,7 +10,7 @@ import student
 import teacher
 import torch
 from batches import Batch, Batches
-from corpus import load_training_videos
+from corpus import load_training_videos, written_passages
 from fitting import fit
 from vocabulary import Speller, choose_pieces, wordpiece
 from windows import Windows
@@ -33,11 +33,11 @@ def main() -> None:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     torch.manual_seed(0)
 
-    videos = load_training_videos(args.data)
-    early, late = (Windows(some, student.WINDOW) for some in ([v for v in videos if not v.held_out], videos))
-    pieces = choose_pieces(student.pretrained_vocabulary(), early.videos + early.written)
+    videos, written = load_training_videos(args.data), written_passages()
+    first_videos = [video for video in videos if not video.held_out]
+    pieces = choose_pieces(student.pretrained_vocabulary(), first_videos + written)
     spellers = {"student": Speller(wordpiece(pieces))} | ({"teacher": teacher.speller()} if args.teacher else {})
-    stages = [Batches(windows, spellers, device) for windows in (early, late)]
+    stages = [Batches(Windows(some, written, student.WINDOW), spellers, device) for some in (first_videos, videos)]
 
     steps, size, rate, dropout = FROM_TEACHER if args.teacher else FROM_LABELS
     steps = round(steps * args.scale)

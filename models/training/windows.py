@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from corpus import CONTENT, Video, written_passages
+from corpus import CONTENT, Video
 from vocabulary import pauses_before
 
 # Content that sounds like selling: reviews, outros, calls to subscribe.
@@ -26,10 +26,10 @@ class Word(NamedTuple):
 
 
 class Windows:
-    def __init__(self, videos: list[Video], length: int) -> None:
+    def __init__(self, videos: list[Video], written: list[Video], length: int) -> None:
         self.random = random.Random()
         self.length = length
-        self.videos, self.written = videos, written_passages()
+        self.videos, self.written = videos, written
         self.written_reads = [(video, read) for video in self.written for read in video.reads]
         self.pauses = {video.id: pauses_before(video.starts) for video in videos + self.written}
         self.decoys = [(video, decoy) for video in videos for decoy in video.decoys]
