@@ -18,6 +18,6 @@ pub use agreement::Disagreement;
 pub use engine::{Device, Engine, Model, ModelSpec};
 pub use error::Error;
 pub use gpu::{BATCH_TOKENS, Gpu, GpuModel, GpuOptions, KernelTime, Pace};
-pub use kernels::Tiling;
+pub use kernels::{Sharing, Tiling};
 pub use program::{Plan, Program};
 pub use store::{create_private_folder, withdraw_attempts};

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
 use skipline_engine::seeded::{Seeded, heads};
-use skipline_engine::{Disagreement, Error, Gpu, GpuModel, GpuOptions, Program, Tiling, twin};
+use skipline_engine::{Disagreement, Error, Gpu, GpuModel, GpuOptions, Program, Sharing, Tiling, twin};
 use skipline_models::{Activation, Attention, Encoder, Linear, Norm, Step};
 
 const VOCABULARY: usize = 50;
@@ -22,10 +22,13 @@ static TARGETS: LazyLock<Vec<(Arc<Gpu>, Tiling)>> = LazyLock::new(|| {
     let gpu = open(false);
     let (gemms, attentions) = (gpu.gemm_tilings(), gpu.attention_tilings());
     let mut on_metal = Tiling { gemm: *gemms.last().unwrap(), attention: *attentions.last().unwrap() };
-    on_metal.gemm.units.iter_mut().chain(&mut on_metal.attention.units).for_each(|units| units.scalar_tiles = true);
+    if let Sharing::Subgroups { units, .. } = &mut on_metal.gemm.sharing {
+        units.scalar_tiles = true;
+    }
+    on_metal.attention.units.iter_mut().for_each(|units| units.scalar_tiles = true);
     let tilings = gemms.into_iter().zip(attentions.into_iter().cycle());
     let tilings =
-        tilings.map(|(gemm, attention)| Tiling { gemm, attention }).chain(on_metal.gemm.units.and(Some(on_metal)));
+        tilings.map(|(gemm, attention)| Tiling { gemm, attention }).chain(on_metal.gemm.units().and(Some(on_metal)));
     [(open(true), Tiling::PORTABLE)].into_iter().chain(tilings.map(|tiling| (Arc::clone(&gpu), tiling))).collect()
 });
 
@@ -35,8 +38,12 @@ fn encoder(width: usize, steps: impl FnOnce(&mut Seeded) -> Vec<Step>) -> Encode
     seeded.encoder(VOCABULARY, width, 2048, steps)
 }
 
-/// The sequences are packed together, and then the first is run alone over what that left in the buffers.
 fn assert_matches_twin(encoder: &Encoder, lengths: &[usize], targets: &[(Arc<Gpu>, Tiling)]) {
+    assert_near_twin(0.001, encoder, lengths, targets);
+}
+
+/// The sequences are packed together, and then the first is run alone over what that left in the buffers.
+fn assert_near_twin(tolerance: f32, encoder: &Encoder, lengths: &[usize], targets: &[(Arc<Gpu>, Tiling)]) {
     let ids = Vec::from_iter(lengths.iter().map(|&length| Seeded::new(length as u64).ids(length, VOCABULARY)));
     let packed = Vec::from_iter(ids.iter().map(Vec::as_slice));
     let runs = [&packed[..], &packed[..1]].map(|sequences| (sequences, twin::forward(encoder, sequences)));
@@ -45,7 +52,7 @@ fn assert_matches_twin(encoder: &Encoder, lengths: &[usize], targets: &[(Arc<Gpu
         let mut model = GpuModel::new(Arc::clone(gpu), &program, *tiling).unwrap();
         for (sequences, expected) in &runs {
             let off = Disagreement::between(&model.run(sequences, &AtomicBool::new(false)).unwrap(), expected);
-            assert!(off.overall < 0.001 && off.worst_token < 0.003, "{tiling:?}: {off:?}");
+            assert!(off.overall < tolerance && off.worst_token < 3.0 * tolerance, "{tiling:?}: {off:?}");
         }
     }
 }
@@ -117,14 +124,8 @@ fn attention_global_and_banded_with_and_without_rope() {
 fn attention_whose_scores_outgrow_a_half_along_the_keys() {
     let attention = Attention { scale: 1.0, ..heads(64, None, Some(2048)) };
     let encoder = encoder(64, |seeded| vec![seeded.attention(64, None, attention)]);
-    let ids = Seeded::new(1).ids(200, VOCABULARY);
-    let (expected, program) = (twin::forward(&encoder, &[&ids]), Program::compile(&encoder).unwrap());
-    for (gpu, tiling) in TARGETS.iter() {
-        let found = GpuModel::new(Arc::clone(gpu), &program, *tiling).unwrap().run(&[&ids], &AtomicBool::new(false));
-        // Scores this large magnify the rounding of queries and keys.
-        let off = Disagreement::between(&found.unwrap(), &expected);
-        assert!(off.overall < 0.003 && off.worst_token < 0.01, "{tiling:?}: {off:?}");
-    }
+    // Scores this large magnify the rounding of queries and keys.
+    assert_near_twin(0.003, &encoder, &[200], &TARGETS);
 }
 
 #[test]
@@ -141,6 +142,6 @@ fn bad_ids_and_lengths_are_refused_and_a_cancel_leaves_the_model_usable() {
 #[test]
 #[ignore = "needs an adapter with cooperative matrices"]
 fn matrix_units_are_among_the_tested_tilings() {
-    assert!(TARGETS.iter().any(|(_, tiling)| tiling.gemm.units.is_some()));
+    assert!(TARGETS.iter().any(|(_, tiling)| tiling.gemm.units().is_some()));
     assert!(TARGETS.iter().any(|(_, tiling)| tiling.attention.units.is_some()));
 }

@@ -74,11 +74,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
 
         let keys = first_key + x + vec4(0u, 8u, 16u, 24u);
 #for i in four
-        var shown{{ i }} = keys < reached.yyyy;
-    #if reach is not none
-        shown{{ i }} &= abs(vec4<i32>(keys) - i32(tile.first + y + {{ i }}u * STEP)) <= vec4(i32(REACH));
-    #endif
-        scores{{ i }} = select(vec4(HIDDEN), scores{{ i }} * SCALE, shown{{ i }});
+        scores{{ i }} = within(band(tile, tile.first + y + {{ i }}u * STEP, 1u), keys, scores{{ i }} * SCALE);
 #endfor
         exchange[thread] = vec4(largest(scores0), largest(scores1), largest(scores2), largest(scores3));
         workgroupBarrier();

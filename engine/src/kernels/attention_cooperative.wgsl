@@ -122,8 +122,7 @@ fn main(
         let key = first_key + 16u * side;
         if key < shown.x || key + 16u > shown.y {
 #for v in four
-            let four_keys{{ v }} = key + {{ 4 * v }}u + vec4(0u, 1u, 2u, 3u);
-            scores{{ v }} = select(vec4(HIDDEN), scores{{ v }}, (four_keys{{ v }} >= shown.xxxx) & (four_keys{{ v }} < shown.yyyy));
+            scores{{ v }} = within(shown, key + {{ 4 * v }}u + vec4(0u, 1u, 2u, 3u), scores{{ v }});
 #endfor
         }
         let peak = largest(max(max(scores0, scores1), max(scores2, scores3)));

@@ -28,6 +28,11 @@ fn band(tile: Tile, first: u32, count: u32) -> vec2<u32> {
     return vec2(max(first, tile.sequence_start + REACH) - REACH, min(first + count + REACH, tile.sequence_end));
 }
 
+// Four keys' scores, hidden where the key lies outside a query's band.
+fn within(shown: vec2<u32>, keys: vec4<u32>, scores: vec4<f32>) -> vec4<f32> {
+    return select(vec4(HIDDEN), scores, (keys >= shown.xxxx) & (keys < shown.yyyy));
+}
+
 fn largest(values: vec4<f32>) -> f32 {
     return max(max(values.x, values.y), max(values.z, values.w));
 }

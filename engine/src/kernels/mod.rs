@@ -11,7 +11,7 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use serde::{Deserialize, Serialize};
 use skipline_models::Activation;
 
-pub use tiling::{AttentionTiling, GemmTiling, MatrixUnits, Tiling};
+pub use tiling::{AttentionTiling, GemmTiling, MatrixUnits, Sharing, Tiling};
 
 /// Weight columns and activation rows are padded to this, the largest tile.
 pub const PADDING: usize = 128;
@@ -79,7 +79,7 @@ impl Kernel {
             Self::Receipt => ("receipt.wgsl", context! {}),
             Self::Norm { .. } => ("norm.wgsl", context! {}),
             Self::Gemm { columns, .. } => (
-                if tiling.gemm.units.is_some() { "gemm_cooperative.wgsl" } else { "gemm.wgsl" },
+                if tiling.gemm.units().is_some() { "gemm_cooperative.wgsl" } else { "gemm.wgsl" },
                 context! { padded_columns => columns.next_multiple_of(PADDING), ..Value::from(Serde(tiling.gemm)) },
             ),
             Self::Attention { .. } => (

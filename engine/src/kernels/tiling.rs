@@ -14,13 +14,23 @@ pub struct Tiling {
 pub struct GemmTiling {
     /// The side of a workgroup's square of outputs.
     pub tile: usize,
-    /// Without matrix units, the rows of eight outputs that a thread keeps.
-    pub thread_rows: usize,
-    /// With matrix units, the subgroups that share a tile, and the depth that they stage at a time.
-    pub subgroups: usize,
-    pub step: usize,
     #[serde(flatten)]
-    pub units: Option<MatrixUnits>,
+    pub sharing: Sharing,
+}
+
+/// Who shares the work of a GEMM's tile.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Sharing {
+    /// Each keeps `thread_rows` rows of eight outputs.
+    Threads { thread_rows: usize },
+    /// They stage a depth of `step` at a time.
+    Subgroups {
+        subgroups: usize,
+        step: usize,
+        #[serde(flatten)]
+        units: MatrixUnits,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,15 +54,15 @@ pub struct MatrixUnits {
 impl Tiling {
     /// Needs no optional feature, and fits WebGPU's default limits.
     pub const PORTABLE: Self = Self {
-        gemm: GemmTiling { tile: 64, thread_rows: 8, subgroups: 0, step: 0, units: None },
+        gemm: GemmTiling { tile: 64, sharing: Sharing::Threads { thread_rows: 8 } },
         attention: AttentionTiling { queries: 32, units: None },
     };
 }
 
 impl GemmTiling {
     pub fn candidates(units: &[MatrixUnits], workgroup_bytes: usize) -> Vec<Self> {
-        let portable =
-            [(64, 8), (64, 4), (128, 8)].map(|(tile, thread_rows)| Self { tile, thread_rows, ..Tiling::PORTABLE.gemm });
+        let portable = [(64, 8), (64, 4), (128, 8)]
+            .map(|(tile, thread_rows)| Self { tile, sharing: Sharing::Threads { thread_rows } });
         let cooperative = units.iter().flat_map(|&units| {
             let shapes = [(128, 8, 64), (128, 4, 32), (64, 2, 32), (64, 4, 32)].into_iter();
             let fitting = shapes.filter(move |&(tile, subgroups, step)| {
@@ -63,13 +73,17 @@ impl GemmTiling {
             });
             fitting.map(move |(tile, subgroups, step)| Self {
                 tile,
-                thread_rows: 0,
-                subgroups,
-                step,
-                units: Some(units),
+                sharing: Sharing::Subgroups { subgroups, step, units },
             })
         });
         portable.into_iter().chain(cooperative).collect()
+    }
+
+    pub fn units(&self) -> Option<MatrixUnits> {
+        match self.sharing {
+            Sharing::Threads { .. } => None,
+            Sharing::Subgroups { units, .. } => Some(units),
+        }
     }
 }
 
@@ -88,7 +102,23 @@ impl fmt::Display for Tiling {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = |units: Option<MatrixUnits>| if units.is_some() { "on matrix units" } else { "portable" };
         let Self { gemm, attention } = self;
-        let (gemm_path, attention_path) = (path(gemm.units), path(attention.units));
+        let (gemm_path, attention_path) = (path(gemm.units()), path(attention.units));
         write!(formatter, "GEMM {0}x{0} {gemm_path}, attention {1}x32 {attention_path}", gemm.tile, attention.queries)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_tiling_reads_back_the_same() {
+        let units = &[MatrixUnits { fragment: 16, subgroup: 32, scalar_tiles: false }];
+        for gemm in GemmTiling::candidates(units, 48 << 10) {
+            for attention in AttentionTiling::candidates(units, 48 << 10) {
+                let tiling = Tiling { gemm, attention };
+                assert_eq!(serde_json::from_str::<Tiling>(&serde_json::to_string(&tiling).unwrap()).unwrap(), tiling);
+            }
+        }
     }
 }
