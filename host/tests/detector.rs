@@ -1,17 +1,17 @@
 //! The built-in detector on recent videos, which are unlike the ones it learnt from.
 
-use std::path::Path;
-use std::process::Command;
-use std::{env, fs};
+mod outside;
 
-use skipline::analysis::{Analysis, Segment};
+use std::fs;
+use std::process::Command;
+
+use skipline::analysis::{Analysis, Category, Segment};
 
 fn segments(name: &str) -> Vec<Segment> {
-    let data = env::var("SKIPLINE_TEST_DATA").expect("SKIPLINE_TEST_DATA names the data folder");
     let home = tempfile::tempdir().unwrap();
     let track = home.path().join("track");
-    let unpacked = Command::new("gzip").arg("-dcf").arg(Path::new(&data).join("captions").join(name)).output();
-    fs::write(&track, unpacked.unwrap().stdout).unwrap();
+    let file = outside::files(name).remove(0);
+    fs::write(&track, file.bytes).unwrap();
     let output = Command::new(env!("CARGO_BIN_EXE_skipline"))
         .args(["analyze", "--format", "json", "--device", "cpu", "--model", "builtin"])
         .arg(track)
@@ -19,7 +19,7 @@ fn segments(name: &str) -> Vec<Segment> {
         .output()
         .unwrap();
     let analysis: Analysis = serde_json::from_slice(&output.stdout).expect(name);
-    assert_eq!(analysis.reason, None, "{name}");
+    assert_eq!(analysis.reason, None, "{}", file.name);
     analysis.segments
 }
 
@@ -29,7 +29,7 @@ fn outside_most_of_a_read_is_skipped_and_little_else() {
     // Model-labelled, and good to a few seconds.
     let reads = [
         ("json3-asr/b1m-dubai.en.json3", 341.0, 431.0),
-        ("json3-asr/reallifelore-phoenix.en.json3.gz", 2928.0, 3011.0),
+        ("json3-asr/reallifelore-phoenix.en.json3", 2928.0, 3011.0),
         ("json3-manual/kings-europe-asia.en.json3", 59.0, 142.0),
     ];
     for (name, start, end) in reads {
@@ -40,6 +40,14 @@ fn outside_most_of_a_read_is_skipped_and_little_else() {
         };
         assert!(found.iter().any(covers), "{name}: {found:?}");
     }
+}
+
+#[test]
+#[ignore = "needs SKIPLINE_TEST_DATA"]
+fn outside_a_creators_plug_for_their_book_is_self_promotion() {
+    let found = segments("json3-asr/b1m-dubai.en.json3");
+    let plug = found.iter().find(|segment| (segment.start..segment.end).contains(&600.0));
+    assert_eq!(plug.map(|plug| plug.category), Some(Category::Selfpromo), "{found:?}");
 }
 
 #[test]

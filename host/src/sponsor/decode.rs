@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use skipline_captions::Word;
 
 use super::edges::best_runs;
+use super::own_goods::names_own_goods;
 use super::{CLASSES, Probabilities, advertising};
 use crate::analysis::{Category, Segment, seconds};
 
@@ -22,7 +23,8 @@ pub struct Thresholds {
     pub low: f64,
     /// The score from which a segment is jumped without asking.
     pub confident: f64,
-    /// Without one, a read ends at its first word under `low`, as the published detectors have it.
+    /// Without one, decoding is the published detectors': a read ends at its first word under `low`, and the
+    /// model alone names its category.
     pub edge_cost: Option<f64>,
 }
 
@@ -40,7 +42,12 @@ pub fn segments(
         None => runs_reaching(probabilities, low),
     };
     let is_read = |run: &Range<usize>| probabilities[run.clone()].iter().any(|row| advertising(row) >= thresholds.high);
-    let mut spans = Vec::from_iter(runs.into_iter().filter(is_read).map(|run| span(words, probabilities, run)));
+    let named = |run: Range<usize>| {
+        let is_own = thresholds.edge_cost.is_some() && names_own_goods(&words[run.clone()]);
+        let category = if is_own { Category::Selfpromo } else { majority(&probabilities[run.clone()]) };
+        span(words, probabilities, run, category)
+    };
+    let mut spans = Vec::from_iter(runs.into_iter().filter(is_read).map(named));
     spans.sort_by(|a, b| a.start.total_cmp(&b.start));
     spans.dedup_by(|next, last| merge(last, next));
     spans.retain(|span| span.end - span.start >= MIN_SECONDS);
@@ -62,11 +69,11 @@ fn runs_reaching(probabilities: &[Probabilities], low: f64) -> Vec<Range<usize>>
     runs
 }
 
-fn span(words: &[Word], probabilities: &[Probabilities], run: Range<usize>) -> Segment {
+fn span(words: &[Word], probabilities: &[Probabilities], run: Range<usize>, category: Category) -> Segment {
     let score = probabilities[run.clone()].iter().map(advertising).sum::<f64>() / run.len() as f64;
     let (start, end) = (seconds(words[run.start].start), seconds(words[run.end - 1].start) + TAIL_SECONDS);
-    let opening = opening(&words[run.clone()]);
-    Segment { category: majority(&probabilities[run]), start, end, score, confident: false, opening }
+    let opening = opening(&words[run]);
+    Segment { category, start, end, score, confident: false, opening }
 }
 
 pub fn opening(words: &[Word]) -> String {
@@ -140,5 +147,20 @@ mod tests {
         assert_eq!(decoded(&[0.9, -0.9, -0.9], 0.5)[0].0, Selfpromo);
         assert_eq!(decoded(&[0.9, -0.9], 0.5)[0].0, Sponsor);
         assert_eq!(decoded(&[-0.9, 0.9], 0.5)[0].0, Selfpromo);
+    }
+
+    #[test]
+    fn a_pitch_for_own_goods_with_no_payer_is_self_promotion_except_in_the_published_decoding() {
+        let category = |text: &str, edge_cost| {
+            let word = |(text, start): (&str, u32)| Word { text: text.into(), start, end: start, gap: Gap::Space };
+            let words = Vec::from_iter(text.split(' ').zip((0..).step_by(500)).map(word));
+            let rows = vec![[0.0, 0.0, 1.0, 0.0, 0.0]; words.len()];
+            segments(&words, &rows, Thresholds { high: 0.7, low: 0.3, confident: 0.8, edge_cost }, 0.5)[0].category
+        };
+        assert_eq!(category("Go and order my book.", Some(4.0)), Selfpromo);
+        assert_eq!(category("Our brand-new online course is out", Some(4.0)), Selfpromo);
+        assert_eq!(category("Hear my book with today's sponsor", Some(4.0)), Sponsor);
+        assert_eq!(category("It is my favourite book, so use my link", Some(4.0)), Sponsor);
+        assert_eq!(category("Go and order my book.", None), Sponsor);
     }
 }

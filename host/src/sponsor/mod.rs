@@ -3,6 +3,7 @@
 mod decode;
 mod edges;
 mod meta;
+mod own_goods;
 mod windows;
 
 use std::sync::atomic::AtomicBool;
