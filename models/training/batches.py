@@ -44,17 +44,22 @@ class Batches(torch.utils.data.Dataset):
 
     def of(self, seeds: range, size: int) -> Iterator[Batch]:
         # Only a large GPU outruns one process.
-        workers = {"num_workers": 8, "multiprocessing_context": "fork"} if self.device.type == "cuda" else {}
+        workers = {"num_workers": 12, "multiprocessing_context": "fork"} if self.device.type == "cuda" else {}
         for batch in torch.utils.data.DataLoader(self, size, sampler=seeds, **workers):
             yield {name: values.to(self.device) for name, values in batch.items()}
+
+    def in_order(self) -> Iterator[Batch]:
+        """Each video from start to end, ungarbled, as one batch. A window of rare words may lose its last few."""
+        step = self.windows.length * 3 // 4
+        for video in self.windows.videos:
+            stretches = (self.windows.words(video, at, at + step) for at in range(0, len(video.words), step))
+            rows = [encode(words, self.spellers, self.windows.length) for words in stretches]
+            yield {name: values.to(self.device) for name, values in torch.utils.data.default_collate(rows).items()}
 
 
 def read(model: torch.nn.Module, batch: Batch, name: str, layer: int) -> tuple[torch.Tensor, torch.Tensor]:
     """Each word's logits, and its hidden state after `layer`."""
     ids, mask, firsts = (batch[f"{name}_{part}"] for part in ("ids", "mask", "firsts"))
-    if name == "student":
-        # Transformers' own mask is f32, which widens the scores and costs a CPU a quarter of a step.
-        mask = torch.where(mask, 0, -1e4).bfloat16()[:, None, None]
     with torch.autocast(ids.device.type, torch.bfloat16):
         output = model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
     logits, hidden = (of.take_along_dim(firsts[..., None], 1) for of in (output.logits, output.hidden_states[layer]))

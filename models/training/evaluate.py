@@ -101,9 +101,7 @@ def figures(rows: list[dict], segments: list[list[dict]]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds the sets")
-    parser.add_argument(
-        "set", choices=["dev", "podcasts", "held-out"], help="held-out is unseen up to the sixth checkpoint"
-    )
+    parser.add_argument("set", choices=["dev", "podcasts", "held-out"])
     parser.add_argument("--skipline", default="skipline", help="the program to run")
     parser.add_argument("--model", default="builtin", help="as for `skipline analyze`")
     parser.add_argument("--save", type=Path, help="write each video's segments here, one JSON row a video")
@@ -115,7 +113,7 @@ def main() -> None:
         saved = [{"id": row["id"], "segments": found} for row, found in zip(rows, segments, strict=True)]
         args.save.write_text("".join(json.dumps(row) + "\n" for row in saved))
     selections = {"all": segments, "confident": [[s for s in found if s["confident"]] for found in segments]}
-    for score in (0.85, 0.9, 0.92, 0.94, 0.95, 0.96, 0.97, 0.98, 0.99):
+    for score in (0.85, 0.9, 0.92, 0.93, 0.94, 0.95, 0.96, 0.97, 0.98, 0.99):
         selections[f"score >= {score}"] = [[s for s in found if s["score"] >= score] for found in segments]
     for name, selected in selections.items():
         print(json.dumps({"of": name} | {key: round(value, 3) for key, value in figures(rows, selected).items()}))

@@ -1,4 +1,4 @@
-"""Write a checkpoint as a model folder in the published layout."""
+"""Write the average of some checkpoints as a model folder in the published layout."""
 
 import argparse
 import io
@@ -17,11 +17,11 @@ INPUTS = ["input_ids", "attention_mask"]
 # How the host runs the model and reads its output; docs/models.md describes each key.
 SETTINGS = {
     "max_len": student.WINDOW,
-    "stride_frac": 0.5,
+    "stride_frac": 0.75,
     "threshold": 0.985,
     "threshold_hi": 0.985,
     "threshold_lo": 0.3,
-    "confident_score": 0.92,
+    "confident_score": 0.93,
     "centre_weighted": True,
     "edge_cost": 4,
 }
@@ -67,18 +67,19 @@ def store_weights_as_bytes(graph: onnx.GraphProto) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("checkpoints", type=Path, nargs="+")
     parser.add_argument("folder", type=Path)
     args = parser.parse_args()
 
-    saved = torch.load(args.checkpoint, map_location="cpu")
-    model = student.build(saved["pieces"])
-    model.load_state_dict(saved["weights"])
+    saved = [torch.load(file, map_location="cpu") for file in args.checkpoints]
+    pieces, weights = saved[0]["pieces"], [checkpoint["weights"] for checkpoint in saved]
+    model = student.build(pieces)
+    model.load_state_dict({name: sum(of[name] for of in weights) / len(weights) for name in weights[0]})
     exported = trace(model)
     store_weights_as_bytes(exported.graph)
     onnx.checker.check_model(exported)
 
-    rows = {piece: row for row, piece in enumerate(saved["pieces"])}
+    rows = {piece: row for row, piece in enumerate(pieces)}
     meta = {
         "tokenizer": student.PRETRAINED,
         "labels": LABELS,
@@ -93,7 +94,7 @@ def main() -> None:
     (args.folder / "tokenizer").mkdir(parents=True, exist_ok=True)
     onnx.save(exported, args.folder / "detector_fp16.onnx")
     (args.folder / "detector_meta.json").write_text(json.dumps(meta, separators=(",", ":")) + "\n")
-    wordpiece(saved["pieces"]).save(str(args.folder / "tokenizer/tokenizer.json"), pretty=False)
+    wordpiece(pieces).save(str(args.folder / "tokenizer/tokenizer.json"), pretty=False)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import torch
 import transformers as hf
 from batches import Batch, Batches, read
 from corpus import LABELS
-from fitting import fit, label_loss
+from fitting import compile_layers, fit, freeze_in_bfloat16, label_loss
 from vocabulary import Speller
 
 PRETRAINED = "answerdotai/ModernBERT-large"
@@ -15,9 +15,7 @@ STEPS, BATCH, PEAK_RATE = 500, 32, 5e-5
 # Later layers keep little but the label. This one, of 28, still describes the words.
 DESCRIBING_LAYER, FEATURES = 20, 256
 SAMPLE_WINDOWS = 256
-# How often the student sees a lesson, on average.
-REPEATS = 7
-# In every other batch of lessons, this share of the words is drawn anew by the pretrained language model.
+# In a reworded lesson, this share of the words is drawn anew by the pretrained language model.
 REWORDED, REWORDING_TEMPERATURE = 0.35, 1.2
 WORD_START = "Ġ"
 
@@ -31,6 +29,7 @@ class Rewording:
 
     def __init__(self, batches: Batches) -> None:
         self.model = hf.AutoModelForMaskedLM.from_pretrained(PRETRAINED, dtype=torch.bfloat16).to(batches.device)
+        compile_layers(self.model.requires_grad_(False).model.layers)
         theirs, ours = (batches.spellers[name].tokenizer.get_vocab() for name in ("teacher", "student"))
         self.mask = theirs["[MASK]"]
         # Only words that are one token to both networks are swapped, so that no other token moves.
@@ -45,7 +44,9 @@ class Rewording:
         rows, words = chosen.nonzero().T
         places = rows, batch["teacher_firsts"][rows, words]
         batch["teacher_ids"][places] = self.mask
-        logits = self.model(input_ids=batch["teacher_ids"], attention_mask=batch["teacher_mask"]).logits[places]
+        with torch.autocast(rows.device.type, torch.bfloat16):
+            hidden = self.model.model(batch["teacher_ids"], batch["teacher_mask"]).last_hidden_state
+            logits = self.model.decoder(self.model.head(hidden[places]))
         odds = (logits.float() / REWORDING_TEMPERATURE).masked_fill(self.to_student < 0, -math.inf).softmax(-1)
         drawn = odds.multinomial(1)[:, 0]
         batch["teacher_ids"][places] = drawn
@@ -60,9 +61,8 @@ class Teacher:
         self.next_seed = 0
         drawn = self.draw(batches, steps * BATCH)
         fit(self.model, (label_loss(read(self.model, b, "teacher", -1)[0], b) for b in drawn), steps, PEAK_RATE)
-        # Not the buffers: RoPE needs its frequencies in f32.
-        for parameter in self.model.requires_grad_(False).parameters():
-            parameter.data = parameter.data.bfloat16()
+        freeze_in_bfloat16(self.model)
+        compile_layers(self.model.model.layers)
         self.rewording = Rewording(batches)
 
         # Hidden states are kept as their principal components.
@@ -74,27 +74,21 @@ class Teacher:
         self.projection = axes[:, -FEATURES:] / deviation[:, None] / variances[-FEATURES:].mean().sqrt()
 
     def draw(self, batches: Batches, count: int) -> Iterator[Batch]:
+        count = math.ceil(count / BATCH) * BATCH
         self.next_seed += count
         return batches.of(range(self.next_seed - count, self.next_seed), BATCH)
 
+    @torch.no_grad()
     def describe(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
         logits, hidden = read(self.model, batch, "teacher", DESCRIBING_LAYER)
         # A few tokens and channels are thousands of times larger than the rest.
         return logits, torch.nn.functional.layer_norm(hidden, hidden.shape[-1:])
 
     @torch.no_grad()
-    def lessons(self, batches: Batches, count: int) -> Batch:
-        """Windows with the teacher's `logits` and `features`."""
-        taught = []
-        for number, batch in enumerate(self.draw(batches, count)):
-            if number % 2 == 0:
+    def lessons(self, batches: Batches, count: int, reworded: bool = False) -> Iterator[Batch]:
+        """Batches of `count` windows in all, with the teacher's `logits` and `features`."""
+        for batch in self.draw(batches, count):
+            if reworded:
                 self.rewording.apply(batch)
             logits, hidden = self.describe(batch)
-            taught.append(batch | {"logits": logits, "features": ((hidden - self.mean) @ self.projection).half()})
-        return {name: torch.cat([batch.pop(name) for batch in taught]) for name in list(taught[0])}
-
-    def course(self, stages: list[Batches], steps: list[int], size: int) -> Iterator[Batch]:
-        for batches, count in zip(stages, steps, strict=True):
-            lessons = self.lessons(batches, math.ceil(count * size / REPEATS))
-            for chosen in torch.randint(len(lessons["logits"]), (count, size), device=batches.device):
-                yield {name: values[chosen] for name, values in lessons.items()}
+            yield batch | {"logits": logits, "features": ((hidden - self.mean) @ self.projection).half()}

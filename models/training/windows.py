@@ -45,6 +45,9 @@ class Windows:
         self.sales_talk = [(video, at) for video, places in content for at in places if video.words[at] in selling]
 
     def draw(self, seed: int) -> list[Word]:
+        return self.garble(self.verbatim(seed))
+
+    def verbatim(self, seed: int) -> list[Word]:
         self.random.seed(seed)
         shares = {
             self.across_edge: 29,
@@ -56,7 +59,7 @@ class Windows:
             self.decoy: 2,
             self.moved_content: 4,
         }
-        return self.garble(self.random.choices(list(shares), list(shares.values()))[0]())
+        return self.random.choices(list(shares), list(shares.values()))[0]()
 
     def words(self, video: Video, start: int, stop: int) -> list[Word]:
         span = slice(max(start, 0), stop)

@@ -89,7 +89,7 @@ fn a_new_sensitivity_needs_no_model() {
     // With most of its lead-in gone, the read's start is open to doubt.
     let mut track: serde_json::Value = serde_json::from_str(EXAMPLE).unwrap();
     let events = track["events"].as_array_mut().unwrap();
-    events.retain(|event| !(58_000..68_000).contains(&event["tStartMs"].as_u64().unwrap()));
+    events.retain(|event| !(58_000..72_000).contains(&event["tStartMs"].as_u64().unwrap()));
     let track = track.to_string();
     host.ask(analyze("v", &track)).done();
     let mut seconds_found = |sensitivity: f64| {

@@ -13,7 +13,7 @@ export function automatic(language = "en", text = SOURDOUGH) {
 }
 
 /** With most of its lead-in gone, the read's start is open to doubt. */
-export const DOUBTFUL = json3(sourdoughEvents().filter(({ tStartMs }) => tStartMs < 58_000 || tStartMs >= 68_000));
+export const DOUBTFUL = json3(sourdoughEvents().filter(({ tStartMs }) => tStartMs < 58_000 || tStartMs >= 72_000));
 
 /** The newer automatic captions: a sentence in one piece, with a dummy duration. */
 export function sentences() {
