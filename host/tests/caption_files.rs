@@ -10,7 +10,6 @@ use serde_json::Value;
 use skipline_captions::{Cue, Origin, Track, language_of, name, read, read_str, write};
 use skipline_linebreak::{DEFAULT_WIDTH, columns, cues};
 
-/// The folders that hold no tracks of real videos.
 impl File {
     fn track(&self) -> Track {
         read(&self.bytes, None).unwrap_or_else(|error| panic!("{}: {error}", self.name))

@@ -42,20 +42,23 @@ pub fn segments(
         None => runs_reaching(probabilities, low),
     };
     let is_read = |run: &Range<usize>| probabilities[run.clone()].iter().any(|row| advertising(row) >= thresholds.high);
-    let named = |run: Range<usize>| {
-        let is_own = thresholds.edge_cost.is_some() && names_own_goods(&words[run.clone()]);
-        let category = if is_own { Category::Selfpromo } else { majority(&probabilities[run.clone()]) };
-        span(words, probabilities, run, category)
-    };
-    let mut spans = Vec::from_iter(runs.into_iter().filter(is_read).map(named));
+    let mut spans = Vec::from_iter(runs.into_iter().filter(is_read).map(|run| span(words, probabilities, run)));
     spans.sort_by(|a, b| a.start.total_cmp(&b.start));
     spans.dedup_by(|next, last| merge(last, next));
     spans.retain(|span| span.end - span.start >= MIN_SECONDS);
     for span in &mut spans {
+        if thresholds.edge_cost.is_some() && names_own_goods(spoken_in(span, words)) {
+            span.category = Category::Selfpromo;
+        }
         span.confident = span.score >= thresholds.confident;
         (span.end, span.score) = ((span.end * 1e3).round() / 1e3, (span.score * 1e4).round() / 1e4);
     }
     spans
+}
+
+fn spoken_in<'a>(span: &Segment, words: &'a [Word]) -> &'a [Word] {
+    let rest = &words[words.partition_point(|word| seconds(word.start) < span.start)..];
+    &rest[..rest.partition_point(|word| seconds(word.start) < span.end)]
 }
 
 fn runs_reaching(probabilities: &[Probabilities], low: f64) -> Vec<Range<usize>> {
@@ -69,11 +72,11 @@ fn runs_reaching(probabilities: &[Probabilities], low: f64) -> Vec<Range<usize>>
     runs
 }
 
-fn span(words: &[Word], probabilities: &[Probabilities], run: Range<usize>, category: Category) -> Segment {
+fn span(words: &[Word], probabilities: &[Probabilities], run: Range<usize>) -> Segment {
     let score = probabilities[run.clone()].iter().map(advertising).sum::<f64>() / run.len() as f64;
     let (start, end) = (seconds(words[run.start].start), seconds(words[run.end - 1].start) + TAIL_SECONDS);
-    let opening = opening(&words[run]);
-    Segment { category, start, end, score, confident: false, opening }
+    let opening = opening(&words[run.clone()]);
+    Segment { category: majority(&probabilities[run]), start, end, score, confident: false, opening }
 }
 
 pub fn opening(words: &[Word]) -> String {
@@ -160,7 +163,9 @@ mod tests {
         assert_eq!(category("Go and order my book.", Some(4.0)), Selfpromo);
         assert_eq!(category("Our brand-new online course is out", Some(4.0)), Selfpromo);
         assert_eq!(category("Hear my book with today's sponsor", Some(4.0)), Sponsor);
+        assert_eq!(category("Hear my book with a free trial", Some(4.0)), Sponsor);
         assert_eq!(category("It is my favourite book, so use my link", Some(4.0)), Sponsor);
+        assert_eq!(category("The best VPN, in my book.", Some(4.0)), Sponsor);
         assert_eq!(category("Go and order my book.", None), Sponsor);
     }
 }

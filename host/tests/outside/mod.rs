@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// The folders that hold no tracks of real videos.
 const OTHER_FOLDERS: [&str; 2] = ["player", "webvtt-suite"];
 
 pub struct File {
