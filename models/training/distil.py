@@ -59,7 +59,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds train.jsonl.gz")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--scale", type=float, default=1, help="multiplies every count of steps and windows")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the steps, lessons and rounds of writing")
     parser.add_argument("--least-precision", type=float, default=0.96, help="a teacher that scores less ends the run")
     args = parser.parse_args()
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
