@@ -1,7 +1,7 @@
 //! What Skipline found in one video, in the shape that `--format json` and the browser get. Times are seconds.
 
 use serde::{Deserialize, Serialize};
-use skipline_captions::{Cue, Millis};
+use skipline_captions::{Cue, Millis, Word};
 use ts_rs::TS;
 
 /// After the id or the stem of a video without its reads, whose captions must not pass for the whole one's.
@@ -125,4 +125,13 @@ pub fn seconds(millis: Millis) -> f64 {
 
 pub fn millis(seconds: f64) -> Millis {
     (seconds * 1000.0).round() as Millis
+}
+
+/// How many words start before this second.
+pub fn words_before(words: &[Word], at: f64) -> usize {
+    words.partition_point(|word| word.start < millis(at))
+}
+
+pub fn words_between(words: &[Word], start: f64, end: f64) -> &[Word] {
+    words.get(words_before(words, start)..words_before(words, end)).unwrap_or_default()
 }

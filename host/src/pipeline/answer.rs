@@ -3,7 +3,7 @@
 use skipline_captions::Word;
 
 use super::{BUILTIN, Detected, LaidOut, Scores};
-use crate::analysis::{Analysis, Caption, Reason, Segment, millis};
+use crate::analysis::{Analysis, Caption, Reason, Segment, words_between};
 use crate::cache::{self, Cache, Correction, Facts, Key, Span};
 use crate::home::Home;
 use crate::sponsor;
@@ -151,8 +151,7 @@ impl Answer {
 }
 
 pub fn corrected(mut segments: Vec<Segment>, corrections: &[Correction], words: &[Word]) -> Vec<Segment> {
-    let place = |at| words.partition_point(|word| word.start < millis(at));
-    let opening = |span: Span| sponsor::opening(words.get(place(span.start)..place(span.end)).unwrap_or_default());
+    let opening = |span: Span| sponsor::opening(words_between(words, span.start, span.end));
     corrections.iter().for_each(|correction| correction.apply(&mut segments, opening));
     segments
 }

@@ -8,7 +8,7 @@ use skipline_engine::{Engine, Error};
 
 use super::stamp::Role;
 use super::{Choice, Detected, Half, Identity, Job, Loaded, Made, Reading, Scores, Slot, cpu_note, engine_for};
-use crate::analysis::{Reason, ReasonCode, Segment, millis};
+use crate::analysis::{Reason, ReasonCode, Segment, words_before};
 use crate::home::Home;
 use crate::sponsor::{self, Detection, Detector, MIN_WORDS, Thresholds};
 
@@ -116,11 +116,10 @@ impl Search {
     pub fn segments(&self, words: &[Word], sensitivity: f64) -> Vec<Segment> {
         let Some((_, thresholds, detection)) = &self.begun else { return Vec::new() };
         let mut segments = sponsor::segments(words, &detection.probabilities(), *thresholds, sensitivity);
-        let place = |at| words.partition_point(|word| word.start < millis(at));
         for segment in &mut segments {
             // A read goes on across a silence of any length, so the words on either side count too.
-            let before = &words[place(segment.start - REACH).saturating_sub(1)];
-            let after = &words[place(segment.end + REACH).min(words.len() - 1)];
+            let before = &words[words_before(words, segment.start - REACH).saturating_sub(1)];
+            let after = &words[words_before(words, segment.end + REACH).min(words.len() - 1)];
             segment.confident &= detection.is_settled(before.start, after.start);
         }
         segments

@@ -8,7 +8,7 @@ use skipline_captions::Word;
 use super::edges::best_runs;
 use super::own_goods::names_own_goods;
 use super::{CLASSES, Probabilities, advertising};
-use crate::analysis::{Category, Segment, seconds};
+use crate::analysis::{Category, Segment, seconds, words_between};
 
 pub const DEFAULT_SENSITIVITY: f64 = 0.5;
 /// Words have a start and no end: this much is allowed for a read's last one.
@@ -47,18 +47,13 @@ pub fn segments(
     spans.dedup_by(|next, last| merge(last, next));
     spans.retain(|span| span.end - span.start >= MIN_SECONDS);
     for span in &mut spans {
-        if thresholds.edge_cost.is_some() && names_own_goods(spoken_in(span, words)) {
+        if thresholds.edge_cost.is_some() && names_own_goods(words_between(words, span.start, span.end)) {
             span.category = Category::Selfpromo;
         }
         span.confident = span.score >= thresholds.confident;
         (span.end, span.score) = ((span.end * 1e3).round() / 1e3, (span.score * 1e4).round() / 1e4);
     }
     spans
-}
-
-fn spoken_in<'a>(span: &Segment, words: &'a [Word]) -> &'a [Word] {
-    let rest = &words[words.partition_point(|word| seconds(word.start) < span.start)..];
-    &rest[..rest.partition_point(|word| seconds(word.start) < span.end)]
 }
 
 fn runs_reaching(probabilities: &[Probabilities], low: f64) -> Vec<Range<usize>> {
